@@ -1,0 +1,1 @@
+//! Statistics, the regression gate and importers of bench-suite.

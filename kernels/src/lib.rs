@@ -1,0 +1,1 @@
+//! Workloads, compilers, back ends and timing of bench-suite.

@@ -1,0 +1,29 @@
+//! The versioned run format: write, recover, read, merge.
+//!
+//! A run folder holds `run.json`, a [`Manifest`] written once, and `results.jsonl`, one [`Entry`]
+//! per line, appended as results finish. Measuring only writes it; everything else only reads it.
+
+mod case;
+mod entry;
+mod error;
+mod folder;
+mod manifest;
+mod round;
+mod run;
+mod search;
+mod setup;
+pub mod text;
+mod value;
+mod writer;
+
+pub use case::{Cache, Case, Quantity, Stage, Work};
+pub use entry::{Entry, Session, WallTime};
+pub use error::Error;
+pub use folder::{is_run_folder, latest_run, runs_in};
+pub use manifest::{Experiment, FORMAT_VERSION, Host, Manifest, Origin, Shard, SuiteFile};
+pub use round::{Conditions, Costs, Outcome, Round, Status, Summary, median};
+pub use run::{CaseResult, Run};
+pub use search::{Search, SearchMode, Trace};
+pub use setup::{Compiler, Device, DeviceKind, Route, Setup};
+pub use value::{Seconds, Settings, Value, describe};
+pub use writer::Writer;

@@ -1,0 +1,1 @@
+//! Published figures and recorded runs of bench-suite.

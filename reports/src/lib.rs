@@ -1,0 +1,1 @@
+//! The document model and report formats of bench-suite.

@@ -1,0 +1,17 @@
+//! One file per subcommand.
+
+use clap::Subcommand;
+
+use crate::exit::Exit;
+
+/// Where runs go, and where the latest is looked for, unless the user names a folder.
+const RUNS_FOLDER: &str = "runs";
+
+#[derive(Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn execute(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

@@ -1,0 +1,1 @@
+//! Suite files, planning and worker supervision of bench-suite.

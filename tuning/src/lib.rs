@@ -1,0 +1,1 @@
+//! Search spaces and strategies of bench-suite.
