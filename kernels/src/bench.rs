@@ -1,0 +1,70 @@
+//! A worker's device, and the order in which a case is measured on it.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use records::{Outcome, Status};
+
+use crate::array::Prepared;
+use crate::compile::Artifact;
+use crate::device::Device;
+use crate::timing::Sampling;
+use crate::{Failure, Job, Program};
+
+pub struct Bench {
+    pub device: Box<dyn Device>,
+    pub seed: u64,
+    /// The compiled programs of the case in hand, by [`Program::hash`].
+    pub artifacts: HashMap<String, Artifact>,
+    /// What the last case left on the device for the next one.
+    pub(crate) prepared: Option<Prepared>,
+}
+
+impl Bench {
+    pub fn new(device: Box<dyn Device>, seed: u64) -> Self {
+        Self { device, seed, artifacts: HashMap::new(), prepared: None }
+    }
+
+    pub fn artifact(&self, program: &Program) -> Result<Artifact, Failure> {
+        let artifact = self.artifacts.get(&program.hash()).cloned();
+        artifact.ok_or_else(|| Failure::compile(format!("{} was not compiled", program.entry.name)))
+    }
+
+    /// No time without a right answer: sampling begins only after validation has passed.
+    pub fn measure(&mut self, job: &mut dyn Job, sampling: &Sampling) -> Outcome {
+        let mut outcome = Outcome::default();
+        if let Err(failure) = self.validate_and_sample(job, sampling, &mut outcome) {
+            (outcome.status, outcome.message) = (failure.status, failure.message);
+        }
+        outcome
+    }
+
+    fn validate_and_sample(
+        &mut self,
+        job: &mut dyn Job,
+        sampling: &Sampling,
+        outcome: &mut Outcome,
+    ) -> Result<(), Failure> {
+        job.validate(self, outcome)?;
+        let start = Instant::now();
+        let samples = sampling
+            .collect(|count| job.sample(self, count, sampling.cache), || start.elapsed())?;
+        outcome.costs.measure = start.elapsed().into();
+        self.device.observe(outcome);
+        outcome.conditions.warm_up_samples = samples.warm_up_count as u32;
+
+        let signed = job.quantity().is_signed();
+        if let Some(sample) =
+            samples.values.iter().find(|sample| !sample.is_finite() || (**sample <= 0.0 && !signed))
+        {
+            return Err(Failure::new(
+                Status::Unsupported,
+                format!(
+                    "the device's timer gave {sample}: the problem is too small for it to resolve"
+                ),
+            ));
+        }
+        outcome.samples = samples.values;
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! DPC++, as Intel's `icpx` or the open-source `clang++`, for both of SYCL's routes.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use records::{Compiler, Route};
+
+use super::tool::{self, Workspace};
+use super::{Binary, Toolchain, cuda, sycl_source};
+use crate::{Failure, Program, Target};
+
+const HOW_TO_GET: &str = "Install Intel's oneAPI DPC++ compiler and put it on PATH, or create the project's environment.yml with conda";
+
+/// The rules that CUDA's compilers follow by default: IEEE arithmetic, with fused multiply-add.
+/// `icpx` would otherwise choose fast math.
+const FLAGS: [&str; 6] = [
+    "-fsycl",
+    "-std=c++17",
+    "-O3",
+    "-ffp-model=precise",
+    "-ffp-contract=fast",
+    "-Wno-overriding-option",
+];
+
+/// One module, and no second copy of each kernel for launches with an offset.
+const DRIVER_FLAGS: [&str; 3] =
+    ["-fsycl-device-code-split=off", "-mllvm", "-enable-global-offset=false"];
+
+fn find_compiler(target: Target) -> Result<(PathBuf, Compiler), String> {
+    let (program, name, pattern) = match target {
+        Target::SyclClang => ("clang++", "DPC++ (clang++)", r"clang version (\S+)"),
+        _ => ("icpx", "DPC++ (icpx)", r"DPC\+\+/C\+\+ Compiler (\S+)"),
+    };
+    let path =
+        tool::find(program).ok_or_else(|| format!("{program} was not found. {HOW_TO_GET}"))?;
+    if !tool::prefix_of(&path).join("include/sycl/sycl.hpp").is_file() {
+        return Err(format!("{} has no SYCL. {HOW_TO_GET}", path.display()));
+    }
+    let version = tool::version(&path, pattern)?;
+    Ok((
+        path,
+        Compiler { name: name.to_owned(), version, flags: FLAGS.map(str::to_owned).to_vec() },
+    ))
+}
+
+pub fn find_for_driver() -> Result<(PathBuf, Compiler), String> {
+    let (path, mut compiler) = find_compiler(Target::Icpx)
+        .or_else(|reason| find_compiler(Target::SyclClang).map_err(|_| reason))?;
+    let (_, assembler_version) = cuda::find_tool("ptxas")?;
+    compiler.version += &format!(", ptxas {assembler_version}");
+    compiler.flags.extend(DRIVER_FLAGS.map(str::to_owned));
+    Ok((path, compiler))
+}
+
+/// An NVIDIA GPU is targeted only by an install that has the adapter to reach it.
+pub fn find_for_runtime(
+    target: Target,
+    architecture: Option<&str>,
+) -> Result<(PathBuf, Compiler), String> {
+    let (path, mut compiler) = find_compiler(target)?;
+    let has_cuda_adapter = tool::prefix_of(&path).join("lib/libur_adapter_cuda.so.0").exists();
+    if let Some(architecture) = architecture.filter(|_| has_cuda_adapter) {
+        compiler.flags.push(format!("-fsycl-targets=nvidia_gpu_{architecture}"));
+    }
+    Ok((path, compiler))
+}
+
+/// Writes the translation unit, and starts the command that builds `library.so` from it.
+fn prepare(
+    compiler: &Path,
+    toolchain: &Toolchain,
+    programs: &[Program],
+    route: Route,
+) -> Result<(Workspace, Command, Vec<String>), Failure> {
+    let workspace = Workspace::with_sources(&programs[0], sycl_source::HEADERS)?;
+    let unit = sycl_source::unit(programs, route);
+    workspace.write(sycl_source::UNIT_FILE, &unit.text)?;
+    let mut command = workspace.command(compiler);
+    command.args(&toolchain.compiler.flags).args(programs[0].fast_math.then_some("-ffast-math"));
+    command.args(["-fPIC", "-shared", sycl_source::UNIT_FILE, "-o", "library.so"]);
+    Ok((workspace, command, unit.symbol_prefixes))
+}
+
+pub fn compile_for_runtime(
+    compiler: &Path,
+    toolchain: &Toolchain,
+    programs: &[Program],
+) -> Result<Binary, Failure> {
+    let (workspace, mut command, symbol_prefixes) =
+        prepare(compiler, toolchain, programs, Route::Runtime)?;
+    // An image for each kernel, so that a launch compiles only its own.
+    command.arg("-fsycl-device-code-split=per_kernel");
+    command
+        .args(["-Xlinker", "--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"])
+        .arg(tool::prefix_of(compiler).join("lib"));
+    tool::run(&mut command)?;
+    Ok(Binary { bytes: workspace.read("library.so")?, symbol_prefixes })
+}
+
+/// Takes the linked PTX out of DPC++'s own pipeline, and assembles it with the toolkit's ptxas.
+pub fn compile_for_driver(
+    compiler: &Path,
+    toolchain: &Toolchain,
+    programs: &[Program],
+) -> Result<Binary, Failure> {
+    let (workspace, mut command, prefixes) = prepare(compiler, toolchain, programs, Route::Driver)?;
+    let (ptxas, _) = cuda::find_tool("ptxas").map_err(Failure::compile)?;
+    let architecture = toolchain.architecture_for(&programs[0])?;
+    let laid_out = lay_out_toolkit(&workspace.path("cuda"), &tool::prefix_of(&ptxas))
+        .and_then(|()| fs::create_dir(workspace.path("ptx")));
+    laid_out
+        .map_err(|error| Failure::compile(format!("cannot prepare a temporary folder: {error}")))?;
+    command.arg(format!("-fsycl-targets=nvidia_gpu_{architecture}"));
+    tool::run(command.args([
+        "--cuda-path=cuda",
+        "-Wno-unknown-cuda-version",
+        "-save-offload-code=ptx",
+    ]))?;
+
+    let ptx = fs::read_dir(workspace.path("ptx")).ok().and_then(|mut files| files.next()?.ok());
+    let ptx = ptx.ok_or_else(|| {
+        Failure::compile(
+            "DPC++ wrote no PTX; the driver route is known to work with version 2025.3",
+        )
+    })?;
+    tool::run(
+        workspace
+            .command(ptxas)
+            .arg(format!("--gpu-name={architecture}"))
+            .arg(ptx.path())
+            .args(["-o", "kernels.cubin"]),
+    )?;
+    let symbol_prefixes = prefixes.iter().map(|prefix| format!("__sycl_kernel_{prefix}")).collect();
+    Ok(Binary { bytes: workspace.read("kernels.cubin")?, symbol_prefixes })
+}
+
+/// The folder that DPC++ expects of a toolkit, with the real headers and libdevice. Its assembler
+/// and packer do nothing: their output would be thrown away, and CUDA 13's packer rejects DPC++'s
+/// flags.
+fn lay_out_toolkit(folder: &Path, toolkit: &Path) -> io::Result<()> {
+    let nothing = which::which("true").map_err(io::Error::other)?;
+    fs::create_dir_all(folder.join("bin"))?;
+    fs::create_dir(folder.join("lib64"))?;
+    for name in ["bin/ptxas", "bin/fatbinary"] {
+        symlink(&nothing, folder.join(name))?;
+    }
+    symlink(toolkit.join("nvvm"), folder.join("nvvm"))?;
+    // DPC++ reads the toolkit's version from cuda.h, and writes no PTX that is too new for it.
+    let conda_headers = toolkit.join("targets/x86_64-linux/include");
+    symlink(
+        if conda_headers.is_dir() { conda_headers } else { toolkit.join("include") },
+        folder.join("include"),
+    )
+}

@@ -1,0 +1,156 @@
+//! Finding compilers, running them, and keeping what they make.
+
+mod cuda;
+mod dpcpp;
+mod nvrtc;
+mod store;
+mod sycl_source;
+mod tool;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use records::{Compiler, Seconds};
+use serde::{Deserialize, Serialize};
+
+pub use store::Store;
+
+use crate::{Failure, Program, SourceFile, Target, source_file};
+
+/// Makes one algorithm's body compile as CUDA and as SYCL.
+const PORTABLE_HEADER: SourceFile = source_file!("portable.hpp");
+
+/// A compiled program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Artifact {
+    /// A CUBIN or a shared library, which may hold other programs too.
+    pub path: PathBuf,
+    pub symbol_prefix: String,
+    pub compile_time: Seconds,
+}
+
+impl Artifact {
+    pub fn symbol(&self, kernel: &str) -> String {
+        format!("{}{kernel}", self.symbol_prefix)
+    }
+}
+
+/// A compiler, set up for one target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Toolchain {
+    pub target: Target,
+    pub compiler: Compiler,
+    /// The GPU to compile for, such as `sm_90`. `None` where the runtime compiles for its device.
+    pub architecture: Option<String>,
+    /// The compiler's program or library. `None` when only kernels built elsewhere are at hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<PathBuf>,
+}
+
+/// What one run of a compiler made.
+struct Binary {
+    bytes: Vec<u8>,
+    /// One for each program.
+    symbol_prefixes: Vec<String>,
+}
+
+impl Binary {
+    fn single(bytes: Vec<u8>) -> Self {
+        Self { bytes, symbol_prefixes: vec![String::new()] }
+    }
+}
+
+impl Toolchain {
+    /// Looks for the compiler of `target`. The error says what is missing and how to get it.
+    pub fn find(target: Target, architecture: Option<&str>) -> Result<Self, String> {
+        let (location, compiler) = match target {
+            Target::Nvrtc => nvrtc::find(),
+            Target::Nvcc => cuda::find_nvcc(),
+            Target::SyclDriver => dpcpp::find_for_driver(),
+            Target::Icpx | Target::SyclClang => dpcpp::find_for_runtime(target, architecture),
+            Target::Acpp | Target::AcppGeneric | Target::OpenMp => {
+                Err(format!("{target} has no compiler driver"))
+            }
+            Target::Cpu => Err("the cpu back end is part of the program".to_owned()),
+        }?;
+        Ok(Self {
+            target,
+            compiler,
+            architecture: architecture.map(str::to_owned),
+            location: Some(location),
+        })
+    }
+
+    /// Names a program as this toolchain builds it, wherever the compiler is installed.
+    pub fn key(&self, program: &Program) -> String {
+        let our_headers = (PORTABLE_HEADER, sycl_source::HEADERS);
+        hash_of(&(
+            program,
+            self.target,
+            &self.compiler,
+            &self.architecture,
+            our_headers,
+            env!("CARGO_PKG_VERSION"),
+        ))
+    }
+
+    /// Compiles programs that [`Program::batches_with`] each other, or one alone, into `store`.
+    pub fn compile(&self, programs: &[Program], store: &Store) -> Result<Vec<Artifact>, Failure> {
+        let location = self.location.as_deref().ok_or_else(|| {
+            Failure::compile(format!("the prebuilt kernels lack this one, and {} is not installed here. Run `bench-suite build` again on the same suite", self.compiler.name))
+        })?;
+        let start = Instant::now();
+        let binary = self.run_compiler(location, programs)?;
+        let compile_time = Seconds(start.elapsed().as_secs_f64() / programs.len() as f64);
+        let keys = programs.iter().map(|program| self.key(program));
+        let stored = store.put(&binary.bytes, keys.zip(binary.symbol_prefixes), compile_time);
+        stored.map_err(|error| {
+            Failure::compile(format!(
+                "cannot write to the kernel cache {}: {error}",
+                store.folder().display()
+            ))
+        })
+    }
+
+    fn run_compiler(&self, location: &Path, programs: &[Program]) -> Result<Binary, Failure> {
+        match (self.target, programs) {
+            (Target::Nvrtc, [program]) => {
+                nvrtc::compile(location, self, program).map(Binary::single)
+            }
+            (Target::Nvcc, [program]) => {
+                cuda::compile_with_nvcc(location, self, program).map(Binary::single)
+            }
+            (Target::SyclDriver, [_, ..]) => dpcpp::compile_for_driver(location, self, programs),
+            (Target::Icpx | Target::SyclClang, [_, ..]) => {
+                dpcpp::compile_for_runtime(location, self, programs)
+            }
+            _ => Err(Failure::compile(format!(
+                "{} cannot compile {} programs at once",
+                self.target,
+                programs.len()
+            ))),
+        }
+    }
+
+    /// `sm_90`, or `sm_90a` for a program that needs that very chip.
+    fn architecture_for(&self, program: &Program) -> Result<String, Failure> {
+        let architecture = self
+            .architecture
+            .as_deref()
+            .ok_or_else(|| Failure::compile("no GPU architecture is known; pass --arch"))?;
+        Ok(format!("{architecture}{}", if program.architecture_specific { "a" } else { "" }))
+    }
+}
+
+pub(crate) fn hash_of(value: &impl Serialize) -> String {
+    hash_of_bytes(&serde_json::to_vec(value).expect("plain data serializes"))
+}
+
+fn hash_of_bytes(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].to_owned()
+}
+
+/// `-DNAME=VALUE` for each definition.
+fn define_flags(program: &Program) -> impl Iterator<Item = String> {
+    program.defines.iter().map(|(name, value)| format!("-D{name}={value}"))
+}

@@ -1,0 +1,56 @@
+// Submits a SYCL kernel to the worker's queue, in standard SYCL 2020.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <stdexcept>
+
+#include "session.hpp"
+#include "sycl_kernel.hpp"
+
+namespace bench {
+
+// Rust passes each argument in the first bytes of a word.
+template <class T>
+T argument(const std::uint64_t& word) {
+  T value;
+  std::memcpy(&value, &word, sizeof value);
+  return value;
+}
+
+// `grid` and `block` are in CUDA's order, which is the reverse of SYCL's.
+template <int Dimensions>
+sycl::nd_range<Dimensions> nd_range(const std::uint32_t* grid, const std::uint32_t* block) {
+  sycl::range<Dimensions> global, local;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis < Dimensions) {
+      local[Dimensions - 1 - axis] = block[axis];
+      global[Dimensions - 1 - axis] = std::size_t{grid[axis]} * block[axis];
+    } else if (grid[axis] != 1 || block[axis] != 1) {
+      throw std::runtime_error("the launch has more dimensions than the kernel's nd_item");
+    }
+  }
+  return {global, local};
+}
+
+// A runtime finds kernels by name, and `Identity` tells two builds of one source apart.
+template <auto Kernel, std::uint64_t Identity, class... Arguments>
+sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const std::uint32_t* block,
+                   Arguments... arguments) {
+  constexpr int dimensions = Shape<decltype(Kernel)>::dimensions;
+  using Shared = typename Shape<decltype(Kernel)>::Shared;
+  const auto range = nd_range<dimensions>(grid, block);
+  return queue.submit([&](sycl::handler& handler) {
+    if constexpr (std::is_void_v<Shared>) {
+      handler.parallel_for(range,
+                           [=](sycl::nd_item<dimensions> item) { Kernel(item, arguments...); });
+    } else {
+      sycl::local_accessor<Shared> shared(1, handler);
+      handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
+        Kernel(item, Local<Shared>{&shared[0]}, arguments...);
+      });
+    }
+  });
+}
+
+}  // namespace bench

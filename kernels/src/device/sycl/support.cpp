@@ -1,0 +1,85 @@
+// The C interface through which Rust uses a SYCL runtime: one device, its memory and its clock.
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "session.hpp"
+
+using bench::Session;
+
+namespace {
+
+// GPUs come first. The implementation's own variables, such as ONEAPI_DEVICE_SELECTOR and
+// ACPP_VISIBILITY_MASK, decide what is listed at all.
+sycl::device choose_device(std::size_t ordinal) {
+  auto devices = sycl::device::get_devices(sycl::info::device_type::gpu);
+  if (devices.empty()) devices = sycl::device::get_devices();
+  if (ordinal >= devices.size())
+    throw std::runtime_error("the SYCL runtime has no device " + std::to_string(ordinal));
+  return devices[ordinal];
+}
+
+void rethrow_first(sycl::exception_list errors) {
+  for (const auto& error : errors) std::rethrow_exception(error);
+}
+
+}  // namespace
+
+extern "C" {
+
+Session* bench_session() {
+  return new Session;
+}
+
+// `description` gets one field on each line, in the order that `parse_description` reads them.
+const char* bench_open(Session* session, std::size_t ordinal, const char** description) {
+  return session->guard([&] {
+    namespace info = sycl::info::device;
+    const sycl::device device = choose_device(ordinal);
+    session->queue.emplace(device, rethrow_first,
+                           sycl::property_list{sycl::property::queue::in_order{},
+                                               sycl::property::queue::enable_profiling{}});
+    session->text = device.get_info<info::name>() + "\n" + device.get_info<info::driver_version>();
+    for (const std::uint64_t number :
+         {std::uint64_t{device.is_gpu()}, std::uint64_t{device.get_info<info::max_compute_units>()},
+          std::uint64_t{device.get_info<info::global_mem_size>()},
+          std::uint64_t{device.get_info<info::global_mem_cache_size>()},
+          std::uint64_t{device.get_info<info::max_clock_frequency>()}})
+      session->text += "\n" + std::to_string(number);
+    *description = session->text.c_str();
+  });
+}
+
+const char* bench_allocate(Session* session, std::size_t bytes, void** address) {
+  return session->guard([&] {
+    *address = sycl::aligned_alloc_device(256, bytes, *session->queue);
+    if (!*address) throw std::runtime_error("cannot allocate " + std::to_string(bytes) + " bytes");
+  });
+}
+
+const char* bench_free(Session* session, void* address) {
+  return session->guard([&] { sycl::free(address, *session->queue); });
+}
+
+const char* bench_copy(Session* session, void* to, const void* from, std::size_t bytes) {
+  return session->guard([&] { session->queue->memcpy(to, from, bytes).wait_and_throw(); });
+}
+
+const char* bench_queue_clear(Session* session, void* address, std::size_t bytes) {
+  return session->guard([&] { session->queue->memset(address, 0, bytes); });
+}
+
+// Waits for the kernels since the last call. With `nanoseconds`, also gives the time they spanned.
+const char* bench_finish(Session* session, std::uint64_t* nanoseconds) {
+  return session->guard([&] {
+    namespace profiling = sycl::info::event_profiling;
+    const auto first = std::exchange(session->first, std::nullopt);
+    const auto last = std::exchange(session->last, std::nullopt);
+    session->queue->wait_and_throw();
+    if (nanoseconds && first && last)
+      *nanoseconds = last->get_profiling_info<profiling::command_end>() -
+                     first->get_profiling_info<profiling::command_start>();
+  });
+}
+
+}  // extern "C"

@@ -1,0 +1,45 @@
+//! What the runner needs from a workload.
+
+use records::{Cache, Outcome, Quantity, Settings, Work};
+
+use crate::{Bench, Description, Failure, Point, Program};
+
+pub trait Workload: Send + Sync {
+    fn description(&self) -> &Description;
+
+    /// Defaults that suit this problem better than the description's. `point` has no parameters yet.
+    fn default_parameters(&self, _point: &Point) -> Settings {
+        Settings::new()
+    }
+
+    /// The job for a point, or the rule that its parameters break. Planning calls this for every
+    /// point of a space, so it must be quick, and must not touch a device.
+    fn job(&self, point: &Point) -> Result<Box<dyn Job>, String>;
+}
+
+/// One case, ready to be compiled, validated and sampled.
+pub trait Job {
+    fn work(&self) -> Work;
+
+    fn quantity(&self) -> Quantity {
+        Quantity::Time
+    }
+
+    /// Device memory, reference answers included.
+    fn memory_bytes(&self) -> u64;
+
+    /// What must be compiled first: the code under test, then any reference.
+    fn programs(&self) -> Vec<&Program>;
+
+    /// Proves that the answer is right, and leaves the bench ready for [`Job::sample`].
+    /// Costs, metrics and facts go into `outcome`.
+    fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure>;
+
+    /// Takes `count` samples, in the unit of [`Job::quantity`].
+    fn sample(
+        &mut self,
+        bench: &mut Bench,
+        count: usize,
+        cache: Cache,
+    ) -> Result<Vec<f64>, Failure>;
+}

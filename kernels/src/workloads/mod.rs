@@ -1,0 +1,52 @@
+//! The built-in workloads, a folder each.
+
+mod copy;
+mod gemm;
+mod prk_stencil;
+mod probe;
+mod simd;
+
+use std::sync::Arc;
+
+use crate::array::Element;
+use crate::{Axis, Backend, Launch, Point, Workload};
+
+pub fn built_in() -> Vec<Arc<dyn Workload>> {
+    vec![
+        Arc::new(prk_stencil::PrkStencil::new()),
+        Arc::new(gemm::Gemm::new()),
+        Arc::new(copy::CopyBandwidth::new()),
+        Arc::new(probe::Probe::new()),
+    ]
+}
+
+const GPU_BACKENDS: &[Backend] = &[Backend::Cuda, Backend::Sycl];
+const CUDA_SYCL_AND_CPU: &[Backend] = &[Backend::Cuda, Backend::Sycl, Backend::Cpu];
+
+fn float_type_axis(default: &'static str) -> Axis {
+    Axis::choice("type", "the type of an element", &["f32", "f64"], default)
+}
+
+fn float_type(point: &Point) -> Element {
+    if point.text("type") == "f32" { Element::F32 } else { Element::F64 }
+}
+
+/// The rule that every GPU block obeys.
+fn check_block(threads: usize) -> Result<(), String> {
+    let most = Launch::MAX_BLOCK_THREADS;
+    if threads > most {
+        Err(format!("a block would have {threads} threads, and {most} is the most"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The static shared memory that a block may have on any CUDA device.
+fn check_shared_memory(bytes: usize) -> Result<(), String> {
+    const MOST: usize = 48 << 10;
+    if bytes > MOST {
+        Err(format!("a block would need {bytes} bytes of shared memory, and {MOST} is the most"))
+    } else {
+        Ok(())
+    }
+}

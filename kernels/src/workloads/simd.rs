@@ -1,0 +1,28 @@
+//! What the CPU kernels share: their element types, and the choice of instruction set.
+
+use std::ops::{Add, AddAssign, Mul};
+
+pub trait Real:
+    bytemuck::Pod + Send + Sync + Add<Output = Self> + AddAssign + Mul<Output = Self> + Into<f64>
+{
+    fn of(value: f64) -> Self;
+}
+
+impl Real for f32 {
+    fn of(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Real for f64 {
+    fn of(value: f64) -> Self {
+        value
+    }
+}
+
+/// Compiles `work` for each instruction set and runs the widest that this processor has. Only what
+/// is inlined into `work` gains, so mark it and its callees `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
