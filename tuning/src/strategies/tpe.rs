@@ -1,0 +1,115 @@
+//! The tree-structured Parzen estimator of Bergstra et al. (2011), with Optuna's default
+//! settings: draw candidates near the best trials, and take the one least like the other trials.
+
+use rand::RngExt;
+
+use super::{Proposer, Strategy};
+use crate::grid::{Axis, Level};
+use crate::history::{History, Rng};
+
+pub const STRATEGY: Strategy =
+    Strategy::new("tpe", "a tree-structured Parzen estimator with a model per parameter", |_| {
+        Box::new(Tpe)
+    });
+
+const STARTUP_TRIALS: usize = 10;
+const CANDIDATES: usize = 24;
+const MAX_GOOD_TRIALS: usize = 25;
+/// This many of a group's latest trials count in full, and older ones less and less.
+const RECENT_TRIALS: usize = 25;
+/// Kernels are cut off this many widths from their centre.
+const KERNEL_REACH: f64 = 4.0;
+
+struct Tpe;
+
+impl Proposer for Tpe {
+    fn propose(&mut self, history: &History, rng: &mut Rng) -> Vec<usize> {
+        if history.trials().len() < STARTUP_TRIALS {
+            return history.draw_unseen(STARTUP_TRIALS - history.trials().len(), rng);
+        }
+        let groups = good_and_bad(history);
+        let choose = |(at, axis)| {
+            let [good, bad] = groups.each_ref().map(|group| {
+                let level = |row| usize::from(history.grid.levels(row)[at]);
+                density(axis, group.iter().map(|(row, weight)| (level(*row), *weight)))
+            });
+            most_promising(&good, &bad, rng) as Level
+        };
+        let levels: Vec<Level> = history.grid.axes.iter().enumerate().map(choose).collect();
+        history.nearest_unseen(&levels, rng).into_iter().collect()
+    }
+}
+
+/// The rows of the best tenth of the trials and of the rest, each with its weight.
+pub(super) fn good_and_bad(history: &History) -> [Vec<(usize, f64)>; 2] {
+    let trials = history.trials();
+    let good = &history.ranking()[..trials.len().div_ceil(10).min(MAX_GOOD_TRIALS)];
+    let mut is_good = vec![false; trials.len()];
+    good.iter().for_each(|at| is_good[*at] = trials[*at].cost.is_finite());
+    [true, false].map(|wanted| {
+        let members = trials.iter().zip(&is_good).filter(|(_, is_good)| **is_good == wanted);
+        let old = members.clone().count().saturating_sub(RECENT_TRIALS).max(1);
+        let weight = |at: usize| ((at + 1) as f64 / old as f64).min(1.0);
+        members.enumerate().map(|(at, (trial, _))| (trial.row, weight(at))).collect()
+    })
+}
+
+/// Of [`CANDIDATES`] draws from `good`, the one with the highest ratio of `good` to `bad`.
+pub(super) fn most_promising(good: &[f64], bad: &[f64], rng: &mut Rng) -> usize {
+    let mut total = 0.0;
+    let mut cumulative = good.to_vec();
+    for mass in &mut cumulative {
+        total += *mass;
+        *mass = total;
+    }
+    let draws = (0..CANDIDATES).map(|_| {
+        let target = rng.random::<f64>() * total;
+        cumulative.partition_point(|mass| *mass < target)
+    });
+    draws.max_by(|a, b| (good[*a] / bad[*a]).total_cmp(&(good[*b] / bad[*b]))).unwrap_or(0)
+}
+
+/// The mass on each of `count` unordered choices. A trial gives its own choice one vote, and every
+/// choice a small one; a flat prior counts as one more trial.
+pub(super) fn choice_density(
+    count: usize,
+    trials: impl ExactSizeIterator<Item = (usize, f64)>,
+) -> Vec<f64> {
+    let small_vote = 1.0 / (trials.len() + 1) as f64;
+    let votes = 1.0 + small_vote * count as f64;
+    let mut masses = vec![0.0; count];
+    let mut shared = 1.0 / count as f64;
+    for (choice, weight) in trials {
+        masses[choice] += weight / votes;
+        shared += weight * small_vote / votes;
+    }
+    masses.iter_mut().for_each(|mass| *mass += shared);
+    masses
+}
+
+/// The mass on each level: a flat prior, and a bell around each trial that is as wide as the gap
+/// to its neighbours.
+fn density(axis: &Axis, trials: impl ExactSizeIterator<Item = (usize, f64)>) -> Vec<f64> {
+    if axis.numbers.is_none() {
+        return choice_density(axis.levels, trials);
+    }
+    let narrowest = axis.levels as f64 / (trials.len() + 2).min(100) as f64;
+    let mut weights = vec![0.0; axis.levels];
+    trials.for_each(|(level, weight)| weights[level] += weight);
+    let taken: Vec<usize> = (0..axis.levels).filter(|level| weights[*level] > 0.0).collect();
+    let mut masses = vec![1.0 / axis.levels as f64; axis.levels];
+    for (at, centre) in taken.iter().enumerate() {
+        let around = &taken[at.saturating_sub(1)..taken.len().min(at + 2)];
+        let gap = around.iter().map(|level| level.abs_diff(*centre)).max().unwrap_or(0);
+        add_bell(&mut masses, *centre, narrowest.max(gap as f64 / 2.0), weights[*centre]);
+    }
+    masses
+}
+
+fn add_bell(masses: &mut [f64], centre: usize, width: f64, weight: f64) {
+    let reach = (KERNEL_REACH * width).ceil() as usize;
+    let levels = centre.saturating_sub(reach)..masses.len().min(centre + reach + 1);
+    let height = |level: usize| (-0.5 * (level.abs_diff(centre) as f64 / width).powi(2)).exp();
+    let total: f64 = levels.clone().map(height).sum();
+    levels.for_each(|level| masses[level] += weight * height(level) / total);
+}
