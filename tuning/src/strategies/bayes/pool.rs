@@ -1,12 +1,9 @@
 //! The candidates for the next evaluation. Each keeps `L⁻¹ k`, its solved correlations with the
 //! evaluated points, so a new point costs one pass over the pool instead of a new solve.
 
-use std::sync::LazyLock;
-
-use statrs::distribution::{Continuous, ContinuousCDF, Normal};
-
 use super::cholesky::add_scaled;
 use super::features::Features;
+use super::improvement::expected_improvement;
 use super::process::{Posterior, Process, add_distances, correlation};
 use crate::grid::Grid;
 use crate::history::History;
@@ -63,9 +60,8 @@ impl Block {
 
     /// The means and standard deviations of the scores.
     #[inline(always)]
-    fn predict(&self, posterior: &Posterior, handicap: f32) -> (Lanes, Lanes) {
-        let mut means = [posterior.level; LANES];
-        add_scaled(&mut means, handicap, &self.handicaps);
+    fn predict(&self, posterior: &Posterior) -> (Lanes, Lanes) {
+        let mut means = self.handicaps.map(|handicap| posterior.level + handicap);
         for (solved, whitened) in self.solved.iter().zip(&posterior.whitened) {
             add_scaled(&mut means, *whitened, solved);
         }
@@ -77,59 +73,61 @@ impl Block {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub row: usize,
+    pub improvement: f32,
+}
+
+/// What candidates are judged by.
+pub struct Outlook<'a> {
+    pub process: &'a Process,
+    pub posterior: Posterior,
+    /// The score to beat.
+    pub target: f32,
+    pub history: &'a History,
+}
+
 pub struct Pool {
     blocks: Vec<Block>,
+    has_row: Vec<bool>,
 }
 
 impl Pool {
-    pub fn add(&mut self, rows: &[usize], grid: &Grid, features: &Features) {
-        self.blocks.extend(rows.chunks(LANES).map(|rows| Block::new(rows, grid, features)));
+    pub fn new(grid: &Grid) -> Self {
+        Self { blocks: Vec::new(), has_row: vec![false; grid.size()] }
     }
 
-    /// The unseen candidate with the highest expected improvement on the score `best`.
+    pub fn clear(&mut self) {
+        for row in self.blocks.drain(..).flat_map(|block| block.rows) {
+            self.has_row[row] = false;
+        }
+    }
+
+    /// Adds the rows that are new, and returns the number of their first block.
+    pub fn add(&mut self, mut rows: Vec<usize>, grid: &Grid, features: &Features) -> usize {
+        let first = self.blocks.len();
+        rows.retain(|row| !std::mem::replace(&mut self.has_row[*row], true));
+        self.blocks.extend(rows.chunks(LANES).map(|rows| Block::new(rows, grid, features)));
+        first
+    }
+
+    /// The unseen candidate with the highest expected improvement, from block `first` on.
     #[inline(always)]
-    pub fn most_promising(
-        &mut self,
-        process: &Process,
-        posterior: &Posterior,
-        best: f32,
-        handicap: f32,
-        history: &History,
-    ) -> Option<usize> {
-        let table = &*IMPROVEMENTS;
-        let (mut highest, mut choice) = (f32::NEG_INFINITY, None);
-        for block in &mut self.blocks {
-            block.catch_up(process);
-            let (means, deviations) = block.predict(posterior, handicap);
-            for ((row, mean), deviation) in block.rows.iter().zip(means).zip(deviations) {
-                let gain = deviation * standard_improvement(table, (best - mean) / deviation);
-                if gain > highest && !history.is_seen(*row) {
-                    (highest, choice) = (gain, Some(*row));
+    pub fn most_promising(&mut self, first: usize, outlook: &Outlook) -> Option<Candidate> {
+        let mut best: Option<Candidate> = None;
+        for block in &mut self.blocks[first..] {
+            block.catch_up(outlook.process);
+            let (means, deviations) = block.predict(&outlook.posterior);
+            for ((&row, mean), deviation) in block.rows.iter().zip(means).zip(deviations) {
+                let improvement = expected_improvement(mean, deviation, outlook.target);
+                if best.is_none_or(|best| improvement > best.improvement)
+                    && !outlook.history.is_seen(row)
+                {
+                    best = Some(Candidate { row, improvement });
                 }
             }
         }
-        choice
+        best
     }
-}
-
-const TABLE_REACH: f32 = 8.0;
-const TABLE_STEPS_PER_UNIT: f32 = 32.0;
-const TABLE_STEPS: usize = (2.0 * TABLE_REACH * TABLE_STEPS_PER_UNIT) as usize;
-type Table = [f32; TABLE_STEPS + 1];
-
-static IMPROVEMENTS: LazyLock<Table> = LazyLock::new(|| {
-    let normal = Normal::standard();
-    std::array::from_fn(|step| {
-        let lead = f64::from(step as f32 / TABLE_STEPS_PER_UNIT - TABLE_REACH);
-        (lead * normal.cdf(lead) + normal.pdf(lead)) as f32
-    })
-});
-
-/// `E[max(lead + Z, 0)]` for a standard normal `Z`. Above the table it goes on as a line.
-#[inline(always)]
-fn standard_improvement(table: &Table, lead: f32) -> f32 {
-    let position = ((lead + TABLE_REACH) * TABLE_STEPS_PER_UNIT).max(0.0);
-    let step = (position as u32 as usize).min(TABLE_STEPS - 1);
-    table[step] + (position - step as f32) * (table[step + 1] - table[step])
 }

@@ -1,25 +1,27 @@
 //! A Gaussian process over the evaluated points, and the fit of its feature weights.
 
-use super::cholesky::{Cholesky, dot};
+use super::cholesky::{Cholesky, add_scaled, dot};
 use super::features::difference;
 
-const USUAL_NOISE: f32 = 0.01;
+const USUAL_NOISE: f32 = 0.005;
+/// Keeps the factor well conditioned in single precision.
 const LEAST_NOISE: f32 = 0.001;
 /// The standard deviation of the prior on the logarithm of a weight.
-const WEIGHT_SPREAD: f32 = 1.0;
+const WEIGHT_SPREAD: f32 = 0.9;
+/// Few are enough, as each fit goes on from the last.
+const FIT_ROUNDS: usize = 4;
 
-/// The correlation of two points whose weighted differences add up to `distance`: the rational
-/// quadratic kernel, which needs no exponential.
+/// The correlation of two points whose weighted differences add up to `distance`: the Cauchy
+/// kernel. Its long tail lets one parameter's effect carry over to points that differ in others.
 #[inline(always)]
 pub fn correlation(distance: f32) -> f32 {
-    let root = 1.0 / (1.0 + 0.5 * distance);
-    root * root
+    1.0 / (1.0 + distance)
 }
 
 /// The derivative of [`correlation`], from its value.
 #[inline(always)]
 fn slope(correlation: f32) -> f32 {
-    -correlation * correlation.sqrt()
+    -correlation * correlation
 }
 
 /// Adds one feature's part to the distances between `own` and `others`.
@@ -97,7 +99,7 @@ impl Process {
         let ones = self.factor.solve(vec![1.0; scores.len()]);
         let mut whitened = self.factor.solve(scores.to_vec());
         let level = dot(&ones, &whitened) / dot(&ones, &ones);
-        super::cholesky::add_scaled(&mut whitened, -level, &ones);
+        add_scaled(&mut whitened, -level, &ones);
         let variance = (dot(&whitened, &whitened) / scores.len() as f32).max(1e-6);
         Posterior { level, whitened, variance }
     }
@@ -105,9 +107,9 @@ impl Process {
     /// Moves the settings towards their most probable values. Each takes steps of its own size,
     /// which grow while its gradient keeps its sign (Rprop).
     #[inline(always)]
-    pub fn fit(&mut self, scores: &[f32], rounds: usize) {
+    pub fn fit(&mut self, scores: &[f32]) {
         let mut steps = vec![0.0f32; self.settings.len()];
-        for _ in 0..rounds {
+        for _ in 0..FIT_ROUNDS {
             let gradient = self.likelihood_gradient(scores);
             for (at, step) in steps.iter_mut().enumerate() {
                 let prior = -(self.settings[at] / self.usual[at]).ln() / WEIGHT_SPREAD.powi(2);
@@ -147,5 +149,39 @@ impl Process {
                 0.5 * (own * solved[point] - inverse[point]) * self.noise();
         }
         gradient
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Process;
+
+    fn process_on(points: &[[f32; 2]], weights: [f32; 2]) -> Process {
+        let mut process = Process::new(&weights);
+        points.iter().for_each(|point| process.push(point.iter().copied()));
+        process
+    }
+
+    fn log_likelihood(process: &Process, scores: &[f32]) -> f32 {
+        let log_diagonal: f32 = (0..scores.len()).map(|at| process.factor.row(at)[at].ln()).sum();
+        -0.5 * scores.len() as f32 * process.posterior(scores).variance.ln() - log_diagonal
+    }
+
+    #[test]
+    fn the_gradient_matches_finite_differences_and_favours_the_feature_that_matters() {
+        let points: Vec<[f32; 2]> =
+            (0..20).map(|at| [(at % 5) as f32 / 4.0, (at / 5) as f32 / 3.0]).collect();
+        let scores: Vec<f32> = points.iter().map(|[x, y]| (9.0 * x).sin() + 0.1 * y).collect();
+        let gradient = process_on(&points, [3.0; 2]).likelihood_gradient(&scores);
+        for feature in 0..2 {
+            let [below, above] = [-0.05f32, 0.05].map(|shift| {
+                let mut weights = [3.0; 2];
+                weights[feature] *= shift.exp();
+                log_likelihood(&process_on(&points, weights), &scores)
+            });
+            let expected = (above - below) / 0.1;
+            assert!((gradient[feature] / expected - 1.0).abs() < 0.02, "{gradient:?} {expected}");
+        }
+        assert!(gradient[0] > 0.0 && gradient[1] < 0.0, "{gradient:?}");
     }
 }
