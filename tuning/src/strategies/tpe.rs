@@ -13,7 +13,9 @@ pub const STRATEGY: Strategy =
     });
 
 const STARTUP_TRIALS: usize = 10;
-const CANDIDATES: usize = 24;
+pub(super) const CANDIDATES: usize = 24;
+/// Draws that are invalid or already measured are no candidates, so more are made, up to this many.
+const MAX_DRAWS: usize = 20 * CANDIDATES;
 const MAX_GOOD_TRIALS: usize = 25;
 /// This many of a group's latest trials count in full, and older ones less and less.
 const RECENT_TRIALS: usize = 25;
@@ -28,15 +30,52 @@ impl Proposer for Tpe {
             return history.draw_unseen(STARTUP_TRIALS - history.trials().len(), rng);
         }
         let groups = good_and_bad(history);
-        let choose = |(at, axis)| {
-            let [good, bad] = groups.each_ref().map(|group| {
-                let level = |row| usize::from(history.grid.levels(row)[at]);
+        let grid = &history.grid;
+        let model = |(at, axis)| {
+            let level = |row| usize::from(grid.levels(row)[at]);
+            Model::new(groups.each_ref().map(|group| {
                 density(axis, group.iter().map(|(row, weight)| (level(*row), *weight)))
-            });
-            most_promising(&good, &bad, rng) as Level
+            }))
         };
-        let levels: Vec<Level> = history.grid.axes.iter().enumerate().map(choose).collect();
-        history.nearest_unseen(&levels, rng).into_iter().collect()
+        let models: Vec<Model> = grid.axes.iter().enumerate().map(model).collect();
+        let mut draw = || models.iter().map(|model| model.draw(rng) as Level).collect::<Vec<_>>();
+        let promise = |row: &usize| -> f64 {
+            let parts = models.iter().zip(grid.levels(*row));
+            parts.map(|(model, level)| model.promise(usize::from(*level))).sum()
+        };
+        let valid = (0..MAX_DRAWS).filter_map(|_| grid.find(&draw()));
+        let candidates = valid.filter(|row| !history.is_seen(*row)).take(CANDIDATES);
+        let best = candidates.max_by(|a, b| promise(a).total_cmp(&promise(b)));
+        let fallback = draw();
+        best.or_else(|| history.nearest_unseen(&fallback, rng)).into_iter().collect()
+    }
+}
+
+/// Where the good and the bad trials lie on one axis.
+pub(super) struct Model {
+    good: Vec<f64>,
+    bad: Vec<f64>,
+    cumulative_good: Vec<f64>,
+}
+
+impl Model {
+    /// The masses need not add up to 1.
+    pub fn new([good, bad]: [Vec<f64>; 2]) -> Self {
+        let running_total = good.iter().scan(0.0, |total, mass| {
+            *total += mass;
+            Some(*total)
+        });
+        Self { cumulative_good: running_total.collect(), good, bad }
+    }
+
+    /// A level, drawn as the good trials lie.
+    pub fn draw(&self, rng: &mut Rng) -> usize {
+        let target = rng.random::<f64>() * self.cumulative_good[self.good.len() - 1];
+        self.cumulative_good.partition_point(|mass| *mass < target)
+    }
+
+    pub fn promise(&self, level: usize) -> f64 {
+        (self.good[level] / self.bad[level]).ln()
     }
 }
 
@@ -52,21 +91,6 @@ pub(super) fn good_and_bad(history: &History) -> [Vec<(usize, f64)>; 2] {
         let weight = |at: usize| ((at + 1) as f64 / old as f64).min(1.0);
         members.enumerate().map(|(at, (trial, _))| (trial.row, weight(at))).collect()
     })
-}
-
-/// Of [`CANDIDATES`] draws from `good`, the one with the highest ratio of `good` to `bad`.
-pub(super) fn most_promising(good: &[f64], bad: &[f64], rng: &mut Rng) -> usize {
-    let mut total = 0.0;
-    let mut cumulative = good.to_vec();
-    for mass in &mut cumulative {
-        total += *mass;
-        *mass = total;
-    }
-    let draws = (0..CANDIDATES).map(|_| {
-        let target = rng.random::<f64>() * total;
-        cumulative.partition_point(|mass| *mass < target)
-    });
-    draws.max_by(|a, b| (good[*a] / bad[*a]).total_cmp(&(good[*b] / bad[*b]))).unwrap_or(0)
 }
 
 /// The mass on each of `count` unordered choices. A trial gives its own choice one vote, and every

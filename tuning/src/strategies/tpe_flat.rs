@@ -4,7 +4,7 @@
 
 use rand::RngExt;
 
-use super::tpe::{choice_density, good_and_bad, most_promising};
+use super::tpe::{CANDIDATES, Model, choice_density, good_and_bad};
 use super::{Proposer, Strategy};
 use crate::history::{History, Rng};
 
@@ -28,8 +28,8 @@ impl Proposer for TpeFlat {
             let startup = history.trials().len()..STARTUP_TRIALS;
             return startup.map(|_| rng.random_range(0..size)).collect();
         }
-        let [good, bad] =
-            good_and_bad(history).map(|group| choice_density(size, group.into_iter()));
-        vec![most_promising(&good, &bad, rng)]
+        let model = Model::new(good_and_bad(history).map(|group| choice_density(size, group.into_iter())));
+        let candidates = (0..CANDIDATES).map(|_| model.draw(rng));
+        candidates.max_by(|a, b| model.promise(*a).total_cmp(&model.promise(*b))).into_iter().collect()
     }
 }

@@ -20,6 +20,8 @@ const END_OF_A_NARROW_RANGE: f32 = 0.05;
 
 /// A size that reaches a warp is probably a count of threads or a tile's edge.
 const LARGE_SIZE: f64 = 32.0;
+/// With fewer levels than this, an end is as likely to win as the middle.
+const LONG_AXIS: usize = 5;
 /// The ratio of its ends from which a range is wide.
 const WIDE_RANGE: f64 = 16.0;
 
@@ -99,9 +101,11 @@ impl Features {
         self.add(at, exact_value_weight, levels);
 
         // People choose a range to enclose the best value.
-        let is_wide = sizes[axis.levels - 1] >= WIDE_RANGE * sizes[0];
-        let at_end = if is_wide { END_OF_A_WIDE_RANGE } else { END_OF_A_NARROW_RANGE };
-        self.handicap.add(at, positions.map(|position| at_end * (2.0 * position - 1.0).powi(2)));
+        if axis.levels >= LONG_AXIS {
+            let is_wide = sizes[axis.levels - 1] >= WIDE_RANGE * sizes[0];
+            let at_end = if is_wide { END_OF_A_WIDE_RANGE } else { END_OF_A_NARROW_RANGE };
+            self.handicap.add(at, positions.map(|place| at_end * (2.0 * place - 1.0).powi(2)));
+        }
         self.describe_powers_of_two(at, sizes);
     }
 

@@ -24,8 +24,10 @@ pub const STRATEGY: Strategy = Strategy::new(
 );
 
 const STARTUP_TRIALS: usize = 4;
-/// Each start-up trial is the best of this many draws.
-const STARTUP_DRAWS: usize = 64;
+/// Each start-up trial is the best of one draw per [`POINTS_PER_STARTUP_DRAW`] points, up to this
+/// many. More would send every search of a small space to the same corners.
+const MAX_STARTUP_DRAWS: usize = 64;
+const POINTS_PER_STARTUP_DRAW: usize = 48;
 /// The handicap of a start-up trial that is just like an earlier one.
 const STARTUP_LIKENESS: f32 = 2.0;
 
@@ -84,6 +86,7 @@ impl Bayes {
     fn startup(&self, history: &History, rng: &mut Rng) -> Vec<usize> {
         let grid = &history.grid;
         let mut rows: Vec<usize> = history.trials().iter().map(|trial| trial.row).collect();
+        let draws = grid.size().div_ceil(POINTS_PER_STARTUP_DRAW).min(MAX_STARTUP_DRAWS);
         for _ in rows.len()..STARTUP_TRIALS {
             let penalised = |row: usize| {
                 let own = grid.levels(row);
@@ -92,8 +95,8 @@ impl Bayes {
                 let likeness = distances.map(correlation).fold(0.0, f32::max);
                 (self.features.handicap(own) + STARTUP_LIKENESS * likeness, row)
             };
-            let draws = history.draw_unseen(STARTUP_DRAWS, rng).into_iter().map(penalised);
-            let best = draws.min_by(|a, b| a.0.total_cmp(&b.0));
+            let drawn = history.draw_unseen(draws, rng).into_iter().map(penalised);
+            let best = drawn.min_by(|a, b| a.0.total_cmp(&b.0));
             rows.extend(best.map(|(_, row)| row));
         }
         rows.split_off(history.trials().len())
