@@ -23,6 +23,8 @@ pub enum Error {
     TooLarge { path: PathBuf, limit_mib: u64 },
     #[error("{}, line {line}: this is not UTF-8 text. Save the file as UTF-8", path.display())]
     NotText { path: PathBuf, line: usize },
+    #[error("{}, line {line}: {cause}", path.display())]
+    Table { path: PathBuf, line: usize, cause: String },
 }
 
 impl Error {

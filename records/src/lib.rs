@@ -12,6 +12,7 @@ mod round;
 mod run;
 mod search;
 mod setup;
+pub mod table;
 pub mod text;
 mod value;
 mod writer;
