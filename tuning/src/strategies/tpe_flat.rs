@@ -28,8 +28,12 @@ impl Proposer for TpeFlat {
             let startup = history.trials().len()..STARTUP_TRIALS;
             return startup.map(|_| rng.random_range(0..size)).collect();
         }
-        let model = Model::new(good_and_bad(history).map(|group| choice_density(size, group.into_iter())));
+        let model =
+            Model::new(good_and_bad(history).map(|group| choice_density(size, group.into_iter())));
         let candidates = (0..CANDIDATES).map(|_| model.draw(rng));
-        candidates.max_by(|a, b| model.promise(*a).total_cmp(&model.promise(*b))).into_iter().collect()
+        candidates
+            .max_by(|a, b| model.promise(*a).total_cmp(&model.promise(*b)))
+            .into_iter()
+            .collect()
     }
 }

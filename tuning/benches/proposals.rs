@@ -1,0 +1,66 @@
+//! What a proposal costs, over searches of 200 evaluations.
+
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, criterion_group, criterion_main};
+use tuning::{Parameter, Plan, STRATEGIES, Search, Space, Values};
+
+const EVALUATIONS: usize = 200;
+
+/// Axes of sizes, with one combination in four invalid.
+fn space(lengths: &[usize]) -> Space {
+    let parameter = |length: &usize| Parameter {
+        name: String::new(),
+        values: Values::Ordered((1..=*length).map(|step| 8.0 * step as f64).collect()),
+    };
+    let is_valid = |indices: &[usize]| indices.iter().sum::<usize>() % 4 != 0;
+    Space::filtered(lengths.iter().map(parameter).collect(), is_valid).expect("a valid space")
+}
+
+fn cost(space: &Space, point: usize) -> Option<f64> {
+    let waves =
+        space.indices(point).enumerate().map(|(axis, at)| ((axis + 1) as f64 * at as f64).sin());
+    (!point.is_multiple_of(17)).then(|| waves.sum::<f64>().exp())
+}
+
+/// The time of each proposal of one search. The first includes setting the search up.
+fn proposal_times(space: &Space, strategy: &str, seed: u64) -> Vec<Duration> {
+    let mut times = Vec::with_capacity(EVALUATIONS);
+    let mut since = Instant::now();
+    let plan = Plan { strategy, budget: EVALUATIONS, seed, start: None };
+    let mut search = Search::new(space, plan).expect("a listed strategy");
+    while let Some(point) = search.ask() {
+        times.push(since.elapsed());
+        let cost = cost(space, point);
+        since = Instant::now();
+        search.tell(cost);
+    }
+    times
+}
+
+fn proposals(criterion: &mut Criterion) {
+    for lengths in [&[5, 5, 4, 4, 3, 3, 2, 2, 2][..], &[16, 12, 10, 8, 5, 3, 3, 2]] {
+        let space = space(lengths);
+        let mut group = criterion.benchmark_group(format!("{} points", space.size()));
+        group.sample_size(10).warm_up_time(Duration::from_millis(200));
+        group.measurement_time(Duration::from_secs(1));
+        for strategy in STRATEGIES {
+            let searches =
+                |count| (0..count).map(|seed| proposal_times(&space, strategy.name, seed));
+            group.bench_function(format!("{} mean", strategy.name), |bencher| {
+                bencher.iter_custom(|count| {
+                    searches(count).flatten().sum::<Duration>() / EVALUATIONS as u32
+                });
+            });
+            group.bench_function(format!("{} slowest", strategy.name), |bencher| {
+                bencher.iter_custom(|count| {
+                    searches(count).filter_map(|times| times.into_iter().max()).sum()
+                });
+            });
+        }
+        group.finish();
+    }
+}
+
+criterion_group!(benches, proposals);
+criterion_main!(benches);
