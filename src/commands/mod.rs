@@ -1,5 +1,7 @@
 //! One file per subcommand.
 
+mod tune;
+
 use clap::Subcommand;
 
 use crate::exit::Exit;
@@ -8,10 +10,14 @@ use crate::exit::Exit;
 const RUNS_FOLDER: &str = "runs";
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Tune(tune::Arguments),
+}
 
 impl Command {
     pub fn execute(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Self::Tune(arguments) => tune::execute(arguments),
+        }
     }
 }

@@ -1,1 +1,3 @@
 //! Suite files, planning and worker supervision of bench-suite.
+
+pub mod replay;
