@@ -29,7 +29,7 @@ impl Outcome {
 
     /// Of words in the place of a time, such as `RuntimeFailedConfig`.
     pub fn of_words(words: &str) -> Result<Self, String> {
-        if words.contains(|letter: char| letter.is_ascii_digit()) {
+        if words.contains(char::is_numeric) {
             return Err(format!("the time `{words}` is not a number"));
         }
         Ok(if words == "InvalidConfig" { Self::Excluded } else { Self::Failed })

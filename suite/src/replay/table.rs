@@ -1,5 +1,6 @@
 //! A space as a table: a column per parameter, and a column of times.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Context;
@@ -38,7 +39,7 @@ pub fn read(text: &str, path: &Path) -> anyhow::Result<Recording> {
         notes: Vec::new(),
     };
     drop_bystanders(&mut recording);
-    refuse_gaps(&table, &recording.columns)?;
+    recording.columns.iter().try_for_each(|column| refuse_slips(&table, column))?;
     Ok(recording)
 }
 
@@ -89,11 +90,20 @@ fn drop_bystanders(Recording { columns, outcomes, notes, .. }: &mut Recording) {
     columns.retain(|_| is_kept.next() == Some(true));
 }
 
-fn refuse_gaps(table: &Table, columns: &[Column]) -> Result<(), Error> {
-    for Column { name, values, indices } in columns.iter().filter(|it| it.values.len() > 1) {
-        if let Some(row) = indices.iter().position(|at| values[*at as usize].as_text() == Some(""))
-        {
+/// A gap, or a second spelling of a value, would silently become a choice of its own.
+fn refuse_slips(table: &Table, Column { name, values, indices }: &Column) -> Result<(), Error> {
+    let mut spellings = HashMap::new();
+    for (row, index) in indices.iter().enumerate() {
+        let Some(text) = values[*index as usize].as_text() else { continue };
+        let first = *spellings.entry(text.to_lowercase()).or_insert(text);
+        if text.is_empty() && values.len() > 1 {
             return Err(table.error_in_row(row, format!("the parameter `{name}` has no value")));
+        } else if text != first {
+            let cause = format!(
+                "`{text}` and `{first}` in the column `{name}` differ only in letter case. Spell \
+                 them alike, or rename one"
+            );
+            return Err(table.error_in_row(row, cause));
         }
     }
     Ok(())

@@ -1,0 +1,3 @@
+//! Tests of the program, a module per topic.
+
+mod replay;
