@@ -66,12 +66,20 @@ impl Proposer for Bayes {
         if history.trials().len() < STARTUP_TRIALS {
             return self.startup(history, rng);
         }
-        // All that this inlines is compiled once for each width of vector.
-        let choice = pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || self.choose(history, rng),
-        );
-        choice.into_iter().collect()
+        pulp::Arch::new().dispatch(Choose(self, history, rng)).into_iter().collect()
+    }
+}
+
+/// All that this inlines is compiled once for each width of vector. A closure would not be inlined.
+struct Choose<'a>(&'a mut Bayes, &'a History, &'a mut Rng);
+
+impl pulp::WithSimd for Choose<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) -> Self::Output {
+        let Self(bayes, history, rng) = self;
+        bayes.choose(history, rng)
     }
 }
 
