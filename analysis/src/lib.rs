@@ -1,1 +1,3 @@
 //! Statistics, the regression gate and importers of bench-suite.
+
+pub mod stats;
