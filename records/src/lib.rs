@@ -4,6 +4,7 @@
 //! per line, appended as results finish. Measuring only writes it; everything else only reads it.
 
 mod case;
+mod claim;
 mod entry;
 mod error;
 mod folder;
@@ -11,6 +12,7 @@ mod manifest;
 mod round;
 mod run;
 mod search;
+mod selector;
 mod setup;
 pub mod table;
 pub mod text;
@@ -18,6 +20,7 @@ mod value;
 mod writer;
 
 pub use case::{Cache, Case, Quantity, Stage, Work};
+pub use claim::{Claim, Expectation, Scope};
 pub use entry::{Entry, Session, WallTime};
 pub use error::Error;
 pub use folder::{is_run_folder, latest_run, runs_in};
@@ -25,6 +28,7 @@ pub use manifest::{Experiment, FORMAT_VERSION, Host, Manifest, Origin, Shard, Su
 pub use round::{Conditions, Costs, Outcome, Round, Status, Summary, median};
 pub use run::{CaseResult, Run};
 pub use search::{Search, SearchMode, Trace};
+pub use selector::{Choice, Selector};
 pub use setup::{Compiler, Device, DeviceKind, Route, Setup};
 pub use value::{Seconds, Settings, Value, describe};
 pub use writer::Writer;

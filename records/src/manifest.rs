@@ -41,6 +41,8 @@ pub struct Manifest {
     pub shard: Option<Shard>,
     #[serde(default)]
     pub experiments: Vec<Experiment>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<crate::Claim>,
 }
 
 impl Manifest {
@@ -62,6 +64,7 @@ impl Manifest {
             missing_backends: BTreeMap::new(),
             shard: None,
             experiments: Vec::new(),
+            claims: Vec::new(),
         }
     }
 }

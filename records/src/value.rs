@@ -19,7 +19,7 @@ pub fn describe(settings: &Settings) -> String {
 }
 
 /// One value of an axis. Numbers sort by size, before booleans and text.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(untagged)]
 pub enum Value {
     Int(i64),
