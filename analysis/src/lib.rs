@@ -1,3 +1,4 @@
 //! Statistics, the regression gate and importers of bench-suite.
 
 pub mod stats;
+pub mod study;

@@ -15,7 +15,7 @@ mod summary;
 
 pub use bootstrap::{bootstrap_ratio, propagate};
 pub use distribution::{Alternative, Tails};
-pub use effect::{cliffs_delta, cohens_d};
+pub use effect::{cliffs_delta, cohens_d, spearman};
 pub use estimate::{Estimate, Interval};
 pub use holm::{holm, holm_defined};
 pub use rank::{RankTest, mann_whitney, mann_whitney_normal, wilcoxon};

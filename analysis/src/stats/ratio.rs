@@ -26,6 +26,14 @@ impl Ratio {
         Self { estimate: Estimate::new(value, interval), test }
     }
 
+    /// Allows for a side that is the best of `count` on these same rounds, by Bonferroni's bound.
+    pub fn picked_from(self, count: usize) -> Self {
+        if count <= 1 {
+            return self;
+        }
+        Self::new(self.estimate.value, self.test.map(|test| test.widened(count)))
+    }
+
     /// Two-sided, against a ratio of 1.
     pub fn p_value(&self) -> Stat<f64> {
         self.test.map(|test| test.p_value(Alternative::TwoSided))

@@ -2,7 +2,7 @@
 
 use super::distribution::Student;
 use super::summary::variance;
-use super::{Alternative, Interval, Stat, Undefined, differences, finite, mean};
+use super::{Alternative, CONFIDENCE, Interval, Stat, Undefined, differences, finite, mean};
 
 /// An estimated difference whose error follows Student's distribution.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +50,14 @@ impl TTest {
     pub fn interval(&self, confidence: f64) -> Interval {
         let half_width = self.distribution.critical((1.0 - confidence) / 2.0) * self.standard_error;
         Interval { low: self.difference - half_width, high: self.difference + half_width }
+    }
+
+    /// With an error so large that `count` such 95% intervals all hold together.
+    pub(super) fn widened(self, count: usize) -> Self {
+        let tail = (1.0 - CONFIDENCE) / 2.0;
+        let factor =
+            self.distribution.critical(tail / count as f64) / self.distribution.critical(tail);
+        Self { standard_error: self.standard_error * factor, ..self }
     }
 
     /// Two one-sided tests: a small value shows that the difference lies within `margin`.

@@ -1,0 +1,66 @@
+//! One case against another.
+
+use super::CaseSummary;
+use crate::stats::{Difference, Estimate, Ratio, Stat, compare_family};
+
+/// Timings that are shown to lie within this fraction of each other are reported as the same.
+pub const MARGIN: f64 = 0.02;
+
+/// A case, and among how many it was chosen on the very rounds that it is quoted with.
+#[derive(Clone, Copy, Debug)]
+pub struct Pick<'a> {
+    pub summary: &'a CaseSummary<'a>,
+    /// Above 1 the figure is a best of several, which a report must say.
+    pub out_of: usize,
+}
+
+impl<'a> Pick<'a> {
+    pub fn only(summary: &'a CaseSummary<'a>) -> Self {
+        Self { summary, out_of: 1 }
+    }
+
+    /// The fastest quotable case.
+    pub fn best(cases: impl IntoIterator<Item = &'a CaseSummary<'a>>) -> Option<Self> {
+        let quotable = cases.into_iter().filter(|summary| summary.is_quotable());
+        let costs: Vec<_> =
+            quotable.filter_map(|summary| Some((summary.cost()?, summary))).collect();
+        let (_, summary) = costs.iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Self { summary, out_of: costs.len() })
+    }
+}
+
+/// The baseline's time over the subject's: above 1, the subject is faster.
+#[derive(Clone, Copy, Debug)]
+pub struct Speedup<'a> {
+    pub subject: Pick<'a>,
+    pub baseline: Pick<'a>,
+    /// Its interval allows for each side being a best of several.
+    pub ratio: Stat<Ratio>,
+    /// `Larger` if the subject is shown to be faster, after Holm's correction within its family.
+    pub difference: Difference,
+}
+
+impl<'a> Speedup<'a> {
+    /// Undecided until [`Speedup::judge`] has seen its family.
+    pub fn new(subject: Pick<'a>, baseline: Pick<'a>) -> Self {
+        let ratio = Ratio::of(&baseline.summary.costs(), &subject.summary.costs());
+        let ratio = ratio.map(|ratio| ratio.picked_from(subject.out_of.max(baseline.out_of)));
+        Self { subject, baseline, ratio, difference: Difference::Undecided }
+    }
+
+    pub fn estimate(&self) -> Stat<Estimate> {
+        self.ratio.map(|ratio| ratio.estimate)
+    }
+
+    /// Sets the difference of each member of a family.
+    pub fn judge<'s>(family: impl IntoIterator<Item = &'s mut Self>)
+    where
+        'a: 's,
+    {
+        let defined = family.into_iter().filter_map(|speedup| Some((speedup.ratio.ok()?, speedup)));
+        let (ratios, speedups): (Vec<_>, Vec<_>) = defined.unzip();
+        for (speedup, difference) in speedups.into_iter().zip(compare_family(&ratios, MARGIN)) {
+            speedup.difference = difference;
+        }
+    }
+}
