@@ -14,7 +14,7 @@ const RESAMPLES: usize = 2000;
 const FEWEST_TO_RESAMPLE: usize = 4;
 
 /// The ratio of two means, with the studentized bootstrap's interval. The plain percentile
-/// interval is not offered: at five rounds it covers about 88%, not 95%.
+/// interval is not offered: with a few rounds it is far too narrow.
 pub fn bootstrap_ratio(numerator: &[f64], denominator: &[f64], seed: u64) -> Stat<Estimate> {
     logarithms(numerator)?;
     logarithms(denominator)?;
