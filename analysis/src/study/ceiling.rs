@@ -31,6 +31,8 @@ pub struct Ceiling<'a> {
 /// The ceilings of one device in one run, and how near each implementation comes.
 #[derive(Clone, Debug)]
 pub struct Ceilings<'a> {
+    /// One case, which names the run and the device.
+    pub example: &'a CaseSummary<'a>,
     /// The fastest copy of the largest size: a smaller one may be served by the cache.
     pub bandwidth: Option<Ceiling<'a>>,
     /// The fastest `vendor` GEMM, or without one the fastest GEMM. Tensor cores are left out.
@@ -90,7 +92,7 @@ impl<'a> Ceilings<'a> {
         };
         let picks = tasks.iter().flat_map(Task::implementations);
         let shares = picks.filter(|pick| pick.summary.case.workload != "copy").filter_map(nearest);
-        Self { bandwidth, compute, shares: shares.collect() }
+        Self { example: tasks[0].best.summary, bandwidth, compute, shares: shares.collect() }
     }
 }
 

@@ -104,7 +104,7 @@ impl<'a> Task<'a> {
         self.implementations().into_iter().map(efficiency).collect()
     }
 
-    fn speedups(&self) -> Vec<Speedup<'a>> {
+    pub fn speedups(&self) -> Vec<Speedup<'a>> {
         let over_default = |pick: Pick<'a>| {
             let default = self.default_for(pick.summary)?;
             let (ours, theirs) = (pick.summary.case, default.case);

@@ -20,6 +20,7 @@ pub use ceiling::{Ceiling, Ceilings, Resource, Share};
 pub use claims::{ClaimResult, Scenario, Verdict};
 pub use efficiency::{Efficiency, Task};
 pub use evidence::Evidence;
+pub use frame::group;
 pub use knobs::{OnlineTuning, Specialization};
 pub use models::{GapSplit, ModelComparison};
 pub use portability::{Application, Portability};

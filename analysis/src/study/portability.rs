@@ -18,16 +18,11 @@ pub struct Application {
     pub name: String,
     /// For each platform; `None` where it has no result.
     pub efficiencies: Vec<Option<f64>>,
-    /// Over the platforms on which it has a result.
-    pub where_measured: Stat<Estimate>,
+    /// `None` stands for Pennycook's zero: a platform has no result.
+    pub score: Option<Stat<Estimate>>,
 }
 
 impl Application {
-    /// Pennycook's score, which is zero unless it ran on every platform.
-    pub fn score(&self) -> Option<Stat<Estimate>> {
-        self.efficiencies.iter().all(Option::is_some).then_some(self.where_measured)
-    }
-
     /// The score over its best platform, its best two, and so on: zero once one is missing.
     pub fn cascade(&self) -> Vec<f64> {
         let mut sorted: Vec<f64> =
@@ -104,7 +99,8 @@ fn application(name: String, own: &[Option<&CaseSummary>], platforms: &[Task]) -
         let trailing = times.chunks(2).map(|pair| (pair[1] / pair[0]).min(1.0));
         harmonic_mean(&trailing.chain(leading.iter().map(|_| 1.0)).collect::<Vec<_>>())
     };
-    Application { name, efficiencies, where_measured: propagate(&sets, score, SEED) }
+    let score = own.iter().all(Option::is_some).then(|| propagate(&sets, score, SEED));
+    Application { name, efficiencies, score }
 }
 
 fn harmonic_mean(values: &[f64]) -> f64 {

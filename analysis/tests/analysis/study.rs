@@ -130,10 +130,10 @@ fn portability_is_the_harmonic_mean_or_zero() {
     let gemm = &study.portability()[0];
     let named =
         |name: &str| gemm.applications.iter().find(|found| found.name.starts_with(name)).unwrap();
-    let score = named("sycl").score().unwrap().unwrap();
+    let score = named("sycl").score.unwrap().unwrap();
     assert_near(score.value, 1.0 / 3.0);
     assert!(score.interval.unwrap().half_width() < 0.002 && gemm.has_one_problem());
-    assert_eq!((named("cuda").score(), named("cuda").cascade()), (None, vec![1.0, 0.0]));
+    assert_eq!((named("cuda").score, named("cuda").cascade()), (None, vec![1.0, 0.0]));
     assert!(Study::new(&runs[..1]).portability().is_empty());
 }
 
