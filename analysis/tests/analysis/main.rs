@@ -1,5 +1,8 @@
 mod claims;
 mod coverage;
+mod formats;
+mod gate_rates;
+mod machine;
 mod paper;
 mod runs;
 mod scipy;
