@@ -1,6 +1,6 @@
 //! Which case of one run is which case of another: by what they compute, not by their labels.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 
 use records::{Cache, Case, Device, Quantity, Run, Settings, Setup, Stage, describe};
@@ -43,8 +43,17 @@ impl Matching {
         pairs.by(same, |it, on| Some((exact(it), &on.name)));
         pairs.by(same, |it, _| Some(exact(it)));
         pairs.by(same, |it, _| Some((task(it), &it.parameters, &it.backend)));
-        // A new default tile is a change to the code, and is judged as one.
+        // A new tile for the same problem is a change to the code, and is judged as one. In a
+        // sweep, no tile stands for another.
         pairs.by(same, |it, _| it.is_default.then_some((task(it), &it.backend)));
+        if !pairs.matching.unmatched_base.is_empty() {
+            let swept = [base, new].map(swept_tasks);
+            pairs.by(same, |it, _| {
+                let key = (task(it), &it.experiment, &it.backend);
+                (it.stage == Stage::Listed && !swept.iter().any(|it| it.contains(&key)))
+                    .then_some(key)
+            });
+        }
         if has_one_backend(base) && has_one_backend(new) {
             pairs.by(same, |it, _| Some((task(it), &it.parameters)));
         }
@@ -119,6 +128,14 @@ fn exact(case: &Case) -> (Task<'_>, &Settings, &str, &str) {
 /// One kernel at any size. None for a point of a tuning space, which stands for no other.
 fn family(case: &Case) -> Option<(&str, &str, &str)> {
     (case.stage != Stage::Screening).then_some((&case.workload, &case.variant, &case.backend))
+}
+
+/// The tasks that an experiment computes in several ways on one back end.
+fn swept_tasks(run: &Run) -> HashSet<(Task<'_>, &String, &String)> {
+    let mut seen = HashSet::new();
+    let cases = run.cases.iter().map(|result| &result.case);
+    let key = |it| (task(it), &it.experiment, &it.backend);
+    cases.filter(|it| !seen.insert(key(*it))).map(key).collect()
 }
 
 fn has_one_backend(run: &Run) -> bool {

@@ -121,7 +121,7 @@ impl<'a> Gate<'a> {
         let mut row = self.row(new, Verdict::Inconclusive);
         row.notes.extend(setup_changes.iter().cloned());
         if base.case.parameters != new.case.parameters {
-            row.notes.push(format!("the default was {}", describe(&base.case.parameters)));
+            row.notes.push(format!("the parameters were {}", describe(&base.case.parameters)));
         }
         Some(Timed { row, earlier, new, setup_changes })
     }
