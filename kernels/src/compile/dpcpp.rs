@@ -2,13 +2,11 @@
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{fs, io};
 
 use records::{Compiler, Route};
 
-use super::tool::{self, Workspace};
-use super::{Binary, Toolchain, cuda, sycl_source};
+use super::{Binary, Toolchain, cuda, sycl_source, tool};
 use crate::{Failure, Program, Target};
 
 const HOW_TO_GET: &str = "Install Intel's oneAPI DPC++ compiler and put it on PATH, or create the project's environment.yml with conda";
@@ -60,6 +58,8 @@ pub fn find_for_runtime(
     architecture: Option<&str>,
 ) -> Result<(PathBuf, Compiler), String> {
     let (path, mut compiler) = find_compiler(target)?;
+    // An image for each kernel, so that a launch compiles only its own.
+    compiler.flags.push("-fsycl-device-code-split=per_kernel".to_owned());
     let has_cuda_adapter = tool::prefix_of(&path).join("lib/libur_adapter_cuda.so.0").exists();
     if let Some(architecture) = architecture.filter(|_| has_cuda_adapter) {
         compiler.flags.push(format!("-fsycl-targets=nvidia_gpu_{architecture}"));
@@ -67,36 +67,12 @@ pub fn find_for_runtime(
     Ok((path, compiler))
 }
 
-/// Writes the translation unit, and starts the command that builds `library.so` from it.
-fn prepare(
-    compiler: &Path,
-    toolchain: &Toolchain,
-    programs: &[Program],
-    route: Route,
-) -> Result<(Workspace, Command, Vec<String>), Failure> {
-    let workspace = Workspace::with_sources(&programs[0], sycl_source::HEADERS)?;
-    let unit = sycl_source::unit(programs, route);
-    workspace.write(sycl_source::UNIT_FILE, &unit.text)?;
-    let mut command = workspace.command(compiler);
-    command.args(&toolchain.compiler.flags).args(programs[0].fast_math.then_some("-ffast-math"));
-    command.args(["-fPIC", "-shared", sycl_source::UNIT_FILE, "-o", "library.so"]);
-    Ok((workspace, command, unit.symbol_prefixes))
-}
-
-pub fn compile_for_runtime(
-    compiler: &Path,
-    toolchain: &Toolchain,
-    programs: &[Program],
-) -> Result<Binary, Failure> {
-    let (workspace, mut command, symbol_prefixes) =
-        prepare(compiler, toolchain, programs, Route::Runtime)?;
-    // An image for each kernel, so that a launch compiles only its own.
-    command.arg("-fsycl-device-code-split=per_kernel");
-    command
-        .args(["-Xlinker", "--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"])
-        .arg(tool::prefix_of(compiler).join("lib"));
-    tool::run(&mut command)?;
-    Ok(Binary { bytes: workspace.read("library.so")?, symbol_prefixes })
+/// The libraries through which its runtime reaches each kind of device.
+pub fn adapters(compiler: &Path) -> Vec<PathBuf> {
+    let files = fs::read_dir(tool::prefix_of(compiler).join("lib")).into_iter().flatten().flatten();
+    let is_adapter = |name: &str| name.starts_with("libur_adapter_") && name.ends_with(".so.0");
+    let adapters = files.filter(|file| file.file_name().to_str().is_some_and(is_adapter));
+    adapters.map(|file| file.path()).collect()
 }
 
 /// Takes the linked PTX out of DPC++'s own pipeline, and assembles it with the toolkit's ptxas.
@@ -105,7 +81,8 @@ pub fn compile_for_driver(
     toolchain: &Toolchain,
     programs: &[Program],
 ) -> Result<Binary, Failure> {
-    let (workspace, mut command, prefixes) = prepare(compiler, toolchain, programs, Route::Driver)?;
+    let (workspace, mut command, prefixes) =
+        sycl_source::prepare(compiler, toolchain, programs, Route::Driver)?;
     let (ptxas, _) = cuda::find_tool("ptxas").map_err(Failure::compile)?;
     let architecture = toolchain.architecture_for(&programs[0])?;
     let laid_out = lay_out_toolkit(&workspace.path("cuda"), &tool::prefix_of(&ptxas))

@@ -1,9 +1,11 @@
 //! Finding compilers, running them, and keeping what they make.
 
+mod acpp;
 mod cuda;
 mod dpcpp;
 mod nvrtc;
 mod store;
+mod sycl_runtime;
 mod sycl_source;
 mod tool;
 
@@ -68,9 +70,8 @@ impl Toolchain {
             Target::Nvcc => cuda::find_nvcc(),
             Target::SyclDriver => dpcpp::find_for_driver(),
             Target::Icpx | Target::SyclClang => dpcpp::find_for_runtime(target, architecture),
-            Target::Acpp | Target::AcppGeneric | Target::OpenMp => {
-                Err(format!("{target} has no compiler driver"))
-            }
+            Target::Acpp | Target::AcppGeneric => acpp::find(target, architecture),
+            Target::OpenMp => Err(format!("{target} has no compiler driver")),
             Target::Cpu => Err("the cpu back end is part of the program".to_owned()),
         }?;
         Ok(Self {
@@ -121,8 +122,8 @@ impl Toolchain {
                 cuda::compile_with_nvcc(location, self, program).map(Binary::single)
             }
             (Target::SyclDriver, [_, ..]) => dpcpp::compile_for_driver(location, self, programs),
-            (Target::Icpx | Target::SyclClang, [_, ..]) => {
-                dpcpp::compile_for_runtime(location, self, programs)
+            (Target::Icpx | Target::SyclClang | Target::Acpp | Target::AcppGeneric, [_, ..]) => {
+                sycl_runtime::compile(location, self, programs)
             }
             _ => Err(Failure::compile(format!(
                 "{} cannot compile {} programs at once",

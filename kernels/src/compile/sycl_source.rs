@@ -3,11 +3,16 @@
 //! A SYCL compiler spends seconds on its own headers, so a batch of programs shares one unit: the
 //! entry file is included once for each, in a namespace of its own.
 
+use std::path::Path;
+use std::process::Command;
+
 use records::Route;
 
+use super::Toolchain;
+use super::tool::Workspace;
 use crate::device::sycl::SESSION_HEADER;
 use crate::program::{Parameter, Signature};
-use crate::{Program, SourceFile, source_file};
+use crate::{Failure, Program, SourceFile, source_file};
 
 pub const HEADERS: &[SourceFile] = &[
     source_file!("sycl_kernel.hpp"),
@@ -22,6 +27,22 @@ pub struct Unit {
     pub text: String,
     /// Of the wrappers of each program.
     pub symbol_prefixes: Vec<String>,
+}
+
+/// Writes the translation unit, and starts the command that builds `library.so` from it.
+pub fn prepare(
+    compiler: &Path,
+    toolchain: &Toolchain,
+    programs: &[Program],
+    route: Route,
+) -> Result<(Workspace, Command, Vec<String>), Failure> {
+    let workspace = Workspace::with_sources(&programs[0], HEADERS)?;
+    let unit = unit(programs, route);
+    workspace.write(UNIT_FILE, &unit.text)?;
+    let mut command = workspace.command(compiler);
+    command.args(&toolchain.compiler.flags).args(programs[0].fast_math.then_some("-ffast-math"));
+    command.args(["-fPIC", "-shared", UNIT_FILE, "-o", "library.so"]);
+    Ok((workspace, command, unit.symbol_prefixes))
 }
 
 pub fn unit(programs: &[Program], route: Route) -> Unit {

@@ -36,7 +36,11 @@ pub fn prefix_of(program: &Path) -> PathBuf {
 
 /// The first group of `pattern` in a program's `--version`.
 pub fn version(program: &Path, pattern: &str) -> Result<String, String> {
-    let text = run(Command::new(program).arg("--version")).map_err(|failure| failure.message)?;
+    version_by(program, "--version", pattern)
+}
+
+pub fn version_by(program: &Path, flag: &str, pattern: &str) -> Result<String, String> {
+    let text = run(Command::new(program).arg(flag)).map_err(|failure| failure.message)?;
     let found = regex::Regex::new(pattern)
         .ok()
         .and_then(|pattern| Some(pattern.captures(&text)?[1].to_owned()));

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <utility>
+#include <vector>
 
 #include "session.hpp"
 
@@ -9,13 +11,37 @@ using bench::Session;
 
 namespace {
 
+bool runs_our_kernels([[maybe_unused]] const sycl::device& device) {
+#if defined(__ACPP_ENABLE_CUDA_TARGET__)
+  // Such a build also runs on the CPU, but in one thread.
+  return device.get_backend() == sycl::backend::cuda;
+#elif defined(__ACPP__)
+  return device.AdaptiveCpp_has_compiled_kernels();
+#else
+  return device.has(sycl::aspect::usm_device_allocations) &&
+         device.has(sycl::aspect::queue_profiling);
+#endif
+}
+
 // GPUs come first. The implementation's own variables, such as ONEAPI_DEVICE_SELECTOR and
-// ACPP_VISIBILITY_MASK, decide what is listed at all.
+// ACPP_VISIBILITY_MASK, decide what is listed at all. One card can appear on two platforms, so
+// devices are counted within the first.
 sycl::device choose_device(std::size_t ordinal) {
-  auto devices = sycl::device::get_devices(sycl::info::device_type::gpu);
-  if (devices.empty()) devices = sycl::device::get_devices();
+  std::vector<sycl::device> devices;
+  for (const auto type : {sycl::info::device_type::gpu, sycl::info::device_type::all}) {
+    if (!devices.empty()) break;
+    for (const auto& device : sycl::device::get_devices(type))
+      if (runs_our_kernels(device) &&
+          (devices.empty() || device.get_platform() == devices.front().get_platform()))
+        devices.push_back(device);
+  }
+  if (devices.empty())
+    throw std::runtime_error(
+        "the SYCL runtime finds no device that runs these kernels. Check the device's driver, and "
+        "ONEAPI_DEVICE_SELECTOR or ACPP_VISIBILITY_MASK if one is set");
   if (ordinal >= devices.size())
-    throw std::runtime_error("the SYCL runtime has no device " + std::to_string(ordinal));
+    throw std::runtime_error("the SYCL runtime has no device " + std::to_string(ordinal) +
+                             "; its last is " + std::to_string(devices.size() - 1));
   return devices[ordinal];
 }
 
