@@ -1,1 +1,3 @@
 //! The document model and report formats of bench-suite.
+
+pub mod model;
