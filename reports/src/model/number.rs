@@ -157,8 +157,27 @@ impl Notation {
     }
 
     pub(crate) fn with_symbol(&self, value: f64) -> String {
+        self.attach_symbol(&self.digits(value))
+    }
+
+    pub(crate) fn attach_symbol(&self, digits: &str) -> String {
         let space = if self.symbol.is_empty() || self.is_suffix() { "" } else { "\u{a0}" };
-        format!("{}{space}{}", self.digits(value), self.symbol)
+        format!("{digits}{space}{}", self.symbol)
+    }
+
+    /// `Time (ms)`. A title that is the unit's own name is not repeated.
+    pub(crate) fn title(&self, label: &str) -> String {
+        match self.symbol.as_str() {
+            _ if self.is_suffix() => label.to_owned(),
+            symbol if symbol.is_empty() || symbol == label => label.to_owned(),
+            symbol if label.is_empty() => symbol.to_owned(),
+            symbol => format!("{label} ({symbol})"),
+        }
+    }
+
+    /// The same prefix, for numbers that do not stand in a column.
+    pub(crate) fn each_to_its_digits(&self) -> Self {
+        Self { decimals: None, ..self.clone() }
     }
 
     /// Whether the symbol stays with the digits even in a table: `2.5×`, `10%`.

@@ -16,6 +16,9 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// For look-up, not for reading: folded in HTML, and left out of print if it is long.
     pub is_detail: bool,
+    /// The title of the column that follows numbers with intervals, if it is not `95% CI`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub interval_title: Option<String>,
 }
 
 impl Table {

@@ -1,0 +1,162 @@
+//! Bars and box plots. Both lie horizontally, a row each, so that long names stay readable.
+
+use plotters::style::Color;
+use plotters::style::text_anchor::HPos;
+
+use super::WIDTH;
+use super::frame::{BOTTOM, Chart, Frame, TOP};
+use super::lettering::{self, LINE, SMALL};
+use super::palette::{Colours, INK, PAPER, series_colour};
+use super::pen::{Area, Drawn, Pen, THIN};
+use super::scene::PIXEL;
+use super::span::Span;
+use crate::model::{Axis, Bars, Boxes, Number, Rule, Scale, Style};
+
+const ROW: i32 = 16 * PIXEL;
+const HALF_BAR: i32 = 6 * PIXEL;
+const GAP: i32 = 7 * PIXEL;
+/// Longer category names go above their rows, not beside them.
+const WIDEST_GUTTER: i32 = 150 * PIXEL;
+
+struct Row<'a> {
+    category: &'a str,
+    series: &'a str,
+    value: f64,
+    whiskers: Option<(f64, f64)>,
+    quartiles: Option<(f64, f64)>,
+}
+
+pub(super) struct Rows<'a> {
+    axis: &'a Axis,
+    rules: &'a [Rule],
+    /// The rows of each category.
+    groups: Vec<Vec<Row<'a>>>,
+    /// The width of the category names, if they stand beside the plot.
+    gutter: Option<i32>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of_bars(plot: &'a Bars) -> Self {
+        let rows = plot.bars.iter().map(|bar| Row {
+            category: &bar.category,
+            series: &bar.series,
+            value: bar.value,
+            whiskers: bar.interval,
+            quartiles: None,
+        });
+        Self::new(&plot.value, &plot.rules, rows)
+    }
+
+    pub fn of_boxes(plot: &'a Boxes) -> Self {
+        let rows = plot.boxes.iter().map(|one| Row {
+            category: &one.category,
+            series: &one.series,
+            value: one.median,
+            whiskers: Some(one.whiskers),
+            quartiles: Some(one.quartiles),
+        });
+        Self::new(&plot.value, &plot.rules, rows)
+    }
+
+    fn new(axis: &'a Axis, rules: &'a [Rule], rows: impl Iterator<Item = Row<'a>>) -> Self {
+        let mut groups: Vec<Vec<Row>> = Vec::new();
+        for row in rows.filter(|row| row.value.is_finite()) {
+            match groups.iter_mut().find(|group| group[0].category == row.category) {
+                Some(group) => group.push(row),
+                None => groups.push(vec![row]),
+            }
+        }
+        let widest = groups.iter().map(|group| lettering::width(group[0].category, SMALL)).max();
+        Self { axis, rules, groups, gutter: widest.filter(|width| *width <= WIDEST_GUTTER) }
+    }
+
+    fn name_height(&self) -> i32 {
+        if self.gutter.is_some() { 0 } else { LINE }
+    }
+
+    pub fn height(&self) -> i32 {
+        let height_of = |group: &Vec<Row>| self.name_height() + group.len() as i32 * ROW + GAP;
+        TOP + BOTTOM + self.groups.iter().map(height_of).sum::<i32>().max(ROW)
+    }
+
+    fn value_text(&self, row: &Row) -> String {
+        let number = Number::new(row.value, self.axis.unit.clone());
+        number.to_string()
+    }
+
+    fn frame(&self) -> Frame {
+        let rows = || self.groups.iter().flatten();
+        let is_bar = rows().all(|row| row.quartiles.is_none()) && self.axis.scale != Scale::Log;
+        let values = rows().map(|row| row.value).chain(self.rules.iter().map(|rule| rule.value));
+        let boxes = rows().filter(|row| row.quartiles.is_some()).filter_map(|row| row.whiskers);
+        let values = values.chain(boxes.flat_map(<[f64; 2]>::from)).chain(is_bar.then_some(0.0));
+        let whiskers: Vec<_> = rows().filter_map(|row| row.whiskers).collect();
+        let widest_value = rows().map(|row| lettering::width(&self.value_text(row), SMALL)).max();
+        Frame {
+            x: Span::fit(self.axis, &values.collect::<Vec<_>>(), &whiskers),
+            y: Span::of_categories("", &[]),
+            gutters: (
+                self.gutter.unwrap_or(0) + GAP + 2 * PIXEL,
+                widest_value.unwrap_or(0).min(WIDEST_GUTTER) + GAP,
+            ),
+            has_grid: true,
+        }
+    }
+
+    pub fn draw(&self, area: &Area, pen: &Pen, colours: &Colours) -> Drawn {
+        let chart = self.frame().draw(area)?;
+        let (across, down) = chart.plotting_area().get_pixel_range();
+        for rule in self.rules {
+            let x = chart.backend_coord(&(rule.value, 0.0)).0;
+            pen.rule((x, down.start), (x, down.end))?;
+        }
+        let mut top = down.start + GAP / 2;
+        for group in &self.groups {
+            self.draw_name(group, (across.start, top), pen)?;
+            top += self.name_height();
+            for row in group {
+                let y = top + ROW / 2;
+                self.draw_row(row, y, &chart, pen, colours.index(row.series, None))?;
+                pen.label(&self.value_text(row), (WIDTH - 2 * PIXEL, y), HPos::Right)?;
+                top += ROW;
+            }
+            top += GAP;
+        }
+        Ok(())
+    }
+
+    fn draw_name(&self, group: &[Row], (left, top): (i32, i32), pen: &Pen) -> Drawn {
+        if self.gutter.is_some() {
+            let middle = top + group.len() as i32 * ROW / 2;
+            return pen.label(group[0].category, (left - GAP, middle), HPos::Right);
+        }
+        let left = left + 4 * PIXEL;
+        let name = lettering::shortened(group[0].category, SMALL, WIDTH - left - 2 * PIXEL);
+        pen.block(
+            [(left, top + PIXEL), (left + lettering::width(&name, SMALL), top + LINE)],
+            PAPER,
+        )?;
+        pen.label(&name, (left, top + LINE / 2), HPos::Left)
+    }
+
+    fn draw_row(&self, row: &Row, y: i32, chart: &Chart, pen: &Pen, colour: usize) -> Drawn {
+        let x = |value: f64| chart.backend_coord(&(value, 0.0)).0;
+        let span = |from: f64, to: f64| [(x(from), y - HALF_BAR), (x(to), y + HALF_BAR)];
+        let whisker = |colour| {
+            let end = |value: f64| ((x(value), y), chart.as_coord_spec().x_spec().contains(value));
+            row.whiskers.map_or(Ok(()), |(low, high)| pen.whisker([end(low), end(high)], colour))
+        };
+        let fill = series_colour(colour);
+        if let Some((lower, upper)) = row.quartiles {
+            whisker(fill)?;
+            pen.block(span(lower, upper), fill)?;
+            pen.path(span(row.value, row.value), INK.stroke_width(THIN * 3 / 2))
+        } else if self.axis.scale == Scale::Log {
+            whisker(fill)?;
+            pen.marker((x(row.value), y), Style::Points, colour)
+        } else {
+            pen.block(span(0.0, row.value), fill)?;
+            whisker(INK)
+        }
+    }
+}
