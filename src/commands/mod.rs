@@ -1,6 +1,7 @@
 //! One file per subcommand.
 
 mod tune;
+mod report;
 
 use clap::Subcommand;
 
@@ -12,12 +13,14 @@ const RUNS_FOLDER: &str = "runs";
 #[derive(Subcommand)]
 pub enum Command {
     Tune(tune::Arguments),
+    Report(report::Arguments),
 }
 
 impl Command {
     pub fn execute(self) -> anyhow::Result<Exit> {
         match self {
             Self::Tune(arguments) => tune::execute(arguments),
+            Self::Report(arguments) => report::execute(arguments),
         }
     }
 }

@@ -23,6 +23,8 @@ pub enum Unit {
     Count,
     /// A p-value.
     Probability,
+    /// From −1 to 1, to two decimals.
+    Correlation,
     /// No unit, rounded like a measurement.
     Plain,
     /// No unit and no rounding: the value of a setting.
@@ -60,7 +62,7 @@ impl Unit {
             Self::Ratio => vec![(1.0, "×".to_owned())],
             Self::Fraction | Self::Change => vec![(0.01, "%".to_owned())],
             Self::Named(name) => vec![(1.0, name.clone())],
-            Self::Count | Self::Probability | Self::Plain | Self::Exact => {
+            Self::Count | Self::Probability | Self::Correlation | Self::Plain | Self::Exact => {
                 vec![(1.0, String::new())]
             }
         }
@@ -85,6 +87,12 @@ impl Number {
     /// Takes `(low, high)`, or an `Option` of it.
     pub fn within(self, interval: impl Into<Option<(f64, f64)>>) -> Self {
         Self { interval: interval.into(), ..self }
+    }
+
+    /// The value and its interval over a positive `divisor`, as a number of `unit`.
+    pub fn divided_by(&self, divisor: f64, unit: Unit) -> Self {
+        let interval = self.interval.map(|(low, high)| (low / divisor, high / divisor));
+        Self { value: self.value / divisor, interval, unit }
     }
 
     /// `1.25 ms [1.21, 1.30]`.
@@ -201,6 +209,7 @@ impl Notation {
             Unit::Exact => signed(value, &value.abs().to_string()),
             Unit::Probability if value < 0.001 => "<0.001".to_owned(),
             Unit::Probability => fixed(value, 3),
+            Unit::Correlation => fixed(value, 2),
             Unit::Count | Unit::Bytes if scaled.fract() == 0.0 => fixed(scaled, 0),
             Unit::Change if fixed(scaled, 1) != "0.0" && value > 0.0 => {
                 format!("+{}", fixed(scaled, 1))

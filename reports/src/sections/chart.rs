@@ -1,0 +1,217 @@
+//! From one number per case to a figure: one factor becomes the axis, a few become series, and the
+//! rest become panels.
+
+use analysis::study::CaseSummary;
+use records::Value;
+
+use super::cells::listed;
+use super::factors::{Factor, Factors};
+use crate::model::{
+    Axis, Bars, Figure, Lines, Number, Panel, Point, Rule, Scale, Series, Style, Unit,
+};
+
+const MOST_SERIES: usize = 6;
+/// With more panels than this, only the extremes of the lesser factors are drawn.
+const FEW_PANELS: usize = 12;
+const MOST_PANELS: usize = 40;
+const MOST_BARS: usize = 30;
+
+pub(super) type Mark<'a> = (&'a CaseSummary<'a>, Number);
+
+pub(super) struct Chart<'a> {
+    pub name: String,
+    /// What the numbers are, as an axis title.
+    pub measure: &'a str,
+    /// What they were measured of, and where.
+    pub subject: String,
+    /// Further sentences of the caption.
+    pub remark: &'a str,
+    pub factors: Factors,
+    pub marks: Vec<Mark<'a>>,
+    pub rules: Vec<Rule>,
+}
+
+impl<'a> Chart<'a> {
+    /// Nothing if there is nothing to compare, or too much to draw.
+    pub fn figures(&self) -> Vec<Figure> {
+        if self.marks.len() < 2 {
+            return Vec::new();
+        }
+        match self.axis() {
+            Some(axis) => self.line_figures(&axis),
+            None => self.bar_figure().into_iter().collect(),
+        }
+    }
+
+    fn cases(&self) -> impl Iterator<Item = &'a CaseSummary<'a>> {
+        self.marks.iter().map(|(summary, _)| *summary)
+    }
+
+    /// The numeric factor with the most values. Two values make bars, not a curve.
+    pub fn axis(&self) -> Option<Factor> {
+        let numeric = self.factors.0.iter().filter_map(|factor| {
+            let values = factor.values(self.cases());
+            let is_numeric = values.iter().all(|value| value.as_number().is_some());
+            let is_threads = factor.title() == "threads";
+            (is_numeric && values.len() > 2).then_some(((is_threads, values.len()), factor))
+        });
+        numeric.max_by_key(|(rank, _)| *rank).map(|(_, factor)| factor.clone())
+    }
+
+    fn count(&self, factors: &Factors) -> usize {
+        factors.split(self.cases(), |summary| summary).len()
+    }
+
+    /// The factors that tell series apart, and those that tell panels apart.
+    fn roles(&self, axis: &Factor) -> (Factors, Factors) {
+        // The other side of a rectangle grows with the axis, and must not cut a curve into points.
+        let along_axis = self.count(&Factors(vec![axis.clone()]));
+        let follows_axis = |factor: &Factor| {
+            factor.is_problem() && self.count(&Factors(vec![axis.clone(), factor.clone()])) == along_axis
+        };
+        let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
+        others.0.sort_by_key(|factor| (factor.is_problem(), factor.title() != "type"));
+        let mut series = Factors::default();
+        for factor in &others.0 {
+            let is_alone = self.count(&series) == 1;
+            series.0.push(factor.clone());
+            if self.count(&series) > MOST_SERIES || factor.is_problem() && !is_alone {
+                series.0.pop();
+            }
+        }
+        let panels = others.filter(|factor| !series.0.contains(factor));
+        (series, panels)
+    }
+
+    fn line_figures(&self, axis: &Factor) -> Vec<Figure> {
+        let (series, panels) = self.roles(axis);
+        let figure = |suffix: &str, remark: String, groups: Vec<Vec<&Mark>>| {
+            let omitted = match groups.len().saturating_sub(MOST_PANELS) {
+                0 => String::new(),
+                count => format!(" {count} more panels are left out."),
+            };
+            let against = format!(" against {}", axis.title());
+            let drawn = groups.iter().take(MOST_PANELS).map(|marks| {
+                Panel::new(panels.label(marks[0].0), self.lines(marks, axis, &series))
+            });
+            let caption = self.caption(&against) + &remark + &omitted;
+            Figure::with_panels(format!("{} {suffix}", self.name), caption, drawn)
+        };
+        let mut groups = panels.split(&self.marks, |mark| mark.0);
+        let has_curve = |marks: &Vec<&Mark>| axis.values(marks.iter().map(|mark| mark.0)).len() > 1;
+        if !groups.iter().any(has_curve) {
+            return self.bar_figure().into_iter().collect();
+        }
+        groups.retain(|marks| marks.iter().any(|mark| axis.value(mark.0).is_some()));
+        if groups.len() <= FEW_PANELS || panels.0.len() == 1 {
+            return vec![figure("", String::new(), groups)];
+        }
+        let (lesser, least, most) = self.extremes(&panels, groups);
+        let at = |end: &str| format!(" Each panel is at its {end} {lesser}.");
+        vec![figure("", at("smallest"), least), figure("largest", at("largest"), most)]
+    }
+
+    /// For each value of the leading panel factor, its first and its last panel by the others.
+    fn extremes<'m>(
+        &self,
+        panels: &Factors,
+        groups: Vec<Vec<&'m Mark<'a>>>,
+    ) -> (String, Vec<Vec<&'m Mark<'a>>>, Vec<Vec<&'m Mark<'a>>>) {
+        let rank = |factor: &&Factor| {
+            let values = factor.values(self.cases());
+            (values.iter().any(|value| value.as_number().is_none()), values.len())
+        };
+        let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
+        let lesser = panels.filter(|factor| !leading.0.contains(factor));
+        let (mut least, mut most) = (Vec::new(), Vec::new());
+        for mut alike in leading.split(groups, |marks| marks[0].0) {
+            alike.sort_by_cached_key(|marks| lesser.key(marks[0].0));
+            let mut alike = alike.into_iter();
+            least.extend(alike.next());
+            most.extend(alike.next_back());
+        }
+        (listed(&lesser.titles().collect::<Vec<_>>()), least, most)
+    }
+
+    fn lines(&self, marks: &[&Mark], axis: &Factor, series: &Factors) -> Lines {
+        let place = |mark: &Mark| axis.value(mark.0).as_ref().and_then(Value::as_number);
+        let values = axis.values(marks.iter().map(|mark| mark.0));
+        let places: Vec<f64> = values.iter().filter_map(Value::as_number).collect();
+        let x = Axis::new(axis.title(), axis.unit(), setting_scale(&places));
+        let mut plot = Lines::new(x, self.value_axis(marks));
+        plot.rules.clone_from(&self.rules);
+        for marks in series.split(marks.iter().copied(), |mark| mark.0) {
+            let label = series.label(marks[0].0);
+            let mut points: Vec<_> =
+                marks.iter().filter_map(|mark| Some(Point::of(place(mark)?, &mark.1))).collect();
+            points.sort_by(|a, b| a.x.total_cmp(&b.x));
+            plot.series.push(if points.is_empty() {
+                // A variant without this parameter is a level to compare the others with.
+                let ends = places.first().into_iter().chain(places.last());
+                Series::new(label, Style::Band, ends.map(|x| Point::of(*x, &marks[0].1)))
+            } else {
+                Series::new(label, Style::Line, points)
+            });
+        }
+        plot
+    }
+
+    fn bar_figure(&self) -> Option<Figure> {
+        let mut panels = self.factors.filter(Factor::is_problem);
+        if self.marks.len() < 3 * self.count(&panels) {
+            panels = Factors::default();
+        }
+        let mut series = self.factors.filter(|factor| *factor == Factor::Target);
+        let mut categories =
+            self.factors.filter(|factor| !panels.0.contains(factor) && !series.0.contains(factor));
+        if categories.0.is_empty() {
+            std::mem::swap(&mut series, &mut categories);
+        }
+        let needs_names = self.count(&self.factors) < self.marks.len();
+        let groups = panels.split(&self.marks, |mark| mark.0);
+        let fits = groups.len() <= FEW_PANELS && groups.iter().all(|marks| marks.len() <= MOST_BARS);
+        let drawn = groups.iter().map(|marks| {
+            let mut bars = Bars { rules: self.rules.clone(), ..Bars::new(self.value_axis(marks)) };
+            for (summary, number) in marks {
+                let name = needs_names.then(|| summary.case.name.clone());
+                bars.push(name.unwrap_or_else(|| categories.label(summary)), series.label(summary), number);
+            }
+            Panel::new(panels.label(marks[0].0), bars)
+        });
+        fits.then(|| Figure::with_panels(&self.name, self.caption(""), drawn))
+    }
+
+    fn caption(&self, against: &str) -> String {
+        let has_intervals = self.marks.iter().any(|(_, number)| number.interval.is_some());
+        let intervals = if has_intervals { " Error bars are 95% intervals over rounds." } else { "" };
+        format!("{}{against}: {}.{}{intervals}", self.measure, self.subject, self.remark)
+    }
+
+    fn value_axis(&self, marks: &[&Mark]) -> Axis {
+        let unit = marks[0].1.unit.clone();
+        let scale = match unit {
+            Unit::Ratio => Scale::Log,
+            _ => value_scale(marks.iter().map(|(_, number)| number.value)),
+        };
+        Axis::new(self.measure, unit, scale)
+    }
+}
+
+/// Logarithmic for settings, in rising order, that grow by factors and not by steps.
+pub(super) fn setting_scale(sorted: &[f64]) -> Scale {
+    match sorted {
+        [first, .., last] if *first > 0.0 && last / first >= 4.0 => {
+            let middle = sorted[(sorted.len() - 1) / 2];
+            let divide = (first * last).sqrt().midpoint(first.midpoint(*last));
+            if middle < divide { Scale::Log } else { Scale::Linear }
+        }
+        _ => Scale::Linear,
+    }
+}
+
+/// From zero, unless that would flatten the smallest values.
+pub(super) fn value_scale(values: impl Iterator<Item = f64>) -> Scale {
+    let (least, most) = values
+        .fold((f64::INFINITY, 0.0), |(least, most): (f64, f64), one| (least.min(one), most.max(one)));
+    if least > 0.0 && most / least > 100.0 { Scale::Log } else { Scale::FromZero }
+}

@@ -1,0 +1,57 @@
+//! The sections of a report. What each shows follows from the data, never from the name that a
+//! suite gives an experiment.
+
+mod cases;
+pub(crate) mod cells;
+mod chart;
+mod cuda_sycl;
+mod distributions;
+mod experiment;
+mod factors;
+pub(crate) mod failures;
+mod knobs;
+mod labels;
+mod method;
+mod provenance;
+mod published;
+mod space;
+mod sweep;
+
+use analysis::study::Study;
+
+pub(crate) use cases::all_cases;
+pub(crate) use experiment::Experiment;
+use factors::Factors;
+
+use crate::model::{Document, Section};
+
+pub(crate) fn document(study: &Study) -> Document {
+    let models = study.cuda_against_sycl();
+    let knobs = knobs::Knobs::of(study);
+    let experiment_section = |experiment: Experiment| {
+        let mut section = experiment.introduction();
+        for part in experiment.by_quantity() {
+            sweep::add(&mut section, &part);
+            space::add(&mut section, &part);
+        }
+        knobs.add(&mut section, &experiment);
+        cuda_sycl::add(&mut section, &experiment, &models);
+        published::add(&mut section, &experiment);
+        section
+    };
+    let experiments = Section {
+        subsections: Experiment::all(study).into_iter().map(experiment_section).collect(),
+        ..Section::new("Experiments")
+    };
+    Document {
+        title: labels::title(study),
+        subtitle: labels::subtitle(study),
+        lead: labels::notices(study),
+        sections: vec![
+            experiments,
+            cuda_sycl::overview(study, &models),
+            failures::section(study),
+            method::section(study),
+        ],
+    }
+}

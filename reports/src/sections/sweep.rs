@@ -1,0 +1,133 @@
+//! The cases that a suite lists: their figure and their table.
+
+use analysis::study::CaseSummary;
+use records::{Stage, Status};
+
+use super::chart::{Chart, Mark};
+use super::factors::{Factor, Factors};
+use super::{Experiment, cells, distributions};
+use crate::model::{Cell, Number, Section, Table, Unit};
+
+/// A longer table is for look-up.
+const MOST_ROWS_TO_READ: usize = 60;
+
+type Reading = fn(&CaseSummary) -> Option<Number>;
+
+pub(super) fn add(section: &mut Section, experiment: &Experiment) {
+    let (online, launches): (Vec<_>, Vec<_>) = experiment
+        .at_stage(Stage::Listed)
+        .into_iter()
+        .partition(|summary| !cells::online_mode(summary).is_empty());
+    if !launches.is_empty() {
+        let factors = Factors::of(&launches);
+        let chart = chart(experiment, &launches, factors.clone());
+        chart.figures().into_iter().for_each(|figure| section.push(figure));
+        achieved_occupancy(&chart).figures().into_iter().for_each(|figure| section.push(figure));
+        if chart.axis().is_none() {
+            section.push(distributions::of_cases(experiment, &launches, &factors));
+        }
+        section.push(table(experiment, &experiment.title, "", &launches));
+    }
+    if !online.is_empty() {
+        let name = format!("{} online", experiment.title);
+        section.push(table(experiment, &name, " A time is the total of many launches.", &online));
+    }
+}
+
+/// Rates where the work differs from case to case, or where the source work quotes them.
+pub(super) fn chart<'a>(
+    experiment: &Experiment,
+    cases: &[&'a CaseSummary<'a>],
+    factors: Factors,
+) -> Chart<'a> {
+    let work = cases[0].case.work;
+    let wants_rate = cases[0].case.workload == "prk-stencil"
+        || cases.iter().any(|summary| summary.case.work != work);
+    let timed = || cases.iter().filter(|summary| summary.estimate.is_some());
+    let rates: [(&str, Reading); 2] = [("Rate", cells::flop_rate), ("Bandwidth", cells::bandwidth)];
+    let rate = rates.into_iter().find(|(_, read)| wants_rate && timed().all(|one| read(one).is_some()));
+    let (measure, read) = rate.unwrap_or((experiment.measure(), cells::figure));
+    Chart {
+        name: experiment.title.clone(),
+        measure,
+        subject: format!("{}{}", experiment.title, Experiment::on_devices(cases)),
+        remark: "",
+        factors,
+        marks: timed().filter_map(|summary| Some((*summary, read(summary)?))).collect(),
+        rules: Vec::new(),
+    }
+}
+
+fn achieved(summary: &CaseSummary) -> Option<Number> {
+    Some(Number::new(summary.metric("achieved_occupancy")?, Unit::Fraction))
+}
+
+/// Empty unless the axis of `timing` is the occupancy that was asked for.
+fn achieved_occupancy<'a>(timing: &Chart<'a>) -> Chart<'a> {
+    let is_swept = timing.axis() == Some(Factor::Parameter("occupancy".to_owned()));
+    let mark = |(summary, _): &Mark<'a>| Some((*summary, achieved(summary)?));
+    Chart {
+        name: format!("{} achieved", timing.name),
+        measure: "Achieved occupancy",
+        subject: timing.subject.clone(),
+        remark: " The axis is the occupancy asked for, in percent. Requests that come to the same \
+                 launch were measured once.",
+        factors: timing.factors.clone(),
+        marks: timing.marks.iter().filter(|_| is_swept).filter_map(mark).collect(),
+        rules: Vec::new(),
+    }
+}
+
+/// A row for each case, with a column for each factor.
+pub(super) fn table(
+    experiment: &Experiment,
+    name: &str,
+    remark: &str,
+    cases: &[&CaseSummary],
+) -> Table {
+    let factors = if experiment.is_imported() { Factors::default() } else { Factors::of(cases) };
+    let is_named = factors.split(cases, |summary| summary).len() < cases.len() || factors.0.is_empty();
+    let results = [
+        experiment.measure(),
+        "Rate",
+        "Bandwidth",
+        "Resident blocks",
+        "Achieved occupancy",
+        "Note",
+    ];
+    let columns = ["Case".to_owned()].into_iter().chain(factors.titles());
+    let caption = format!(
+        "{}{}. Each figure is the median over rounds.{remark}",
+        experiment.title,
+        Experiment::on_devices(cases)
+    );
+    let mut table = Table::new(name, caption, columns.chain(results.map(str::to_owned)));
+    table.is_detail = cases.len() > MOST_ROWS_TO_READ;
+    for summary in cases {
+        let rate = |read: Reading| Cell::from(read(summary).map(|rate| rate.within(None)));
+        let results = [
+            cells::figure(summary).into(),
+            rate(cells::flop_rate),
+            rate(cells::bandwidth),
+            summary.metric("resident_blocks").map(|blocks| Number::new(blocks, Unit::Count)).into(),
+            achieved(summary).into(),
+            note(summary),
+        ];
+        let name = Cell::from(is_named.then_some(&summary.case.name));
+        table.push([name].into_iter().chain(factors.cells(summary)).chain(results));
+    }
+    table
+}
+
+fn note(summary: &CaseSummary) -> Cell {
+    match summary.status {
+        Status::Ok if !summary.result.is_finished() => {
+            format!("{} of {} rounds", summary.rounds.len(), summary.case.planned_rounds).into()
+        }
+        Status::Ok if summary.case.is_default && summary.case.stage == Stage::Finalist => {
+            "default".into()
+        }
+        Status::Ok => Cell::Empty,
+        status => cells::status(status),
+    }
+}
