@@ -74,7 +74,9 @@ pub fn report_with(
     match format {
         Format::Html => render::html(&with_cases(document()), templates),
         Format::Latex => render::latex(&with_cases(document()), templates),
-        Format::Markdown => render::markdown(&with_cases(document()), templates).map(Rendered::alone),
+        Format::Markdown => {
+            render::markdown(&with_cases(document()), templates).map(Rendered::alone)
+        }
         Format::IllustratedMarkdown => {
             render::illustrated_markdown(&with_cases(document()), templates)
         }

@@ -25,7 +25,8 @@ pub fn summary(run: &Run) -> String {
 }
 
 fn results(experiment: &Experiment, shows_all: bool) -> Block {
-    let quotable: Vec<_> = experiment.cases.iter().copied().filter(|one| one.is_quotable()).collect();
+    let quotable: Vec<_> =
+        experiment.cases.iter().copied().filter(|one| one.is_quotable()).collect();
     let groups = group(quotable.iter().copied(), |summary| {
         let case = summary.case;
         [case.variant.clone(), case.target(), describe(&case.problem), cells::online_mode(summary)]
@@ -44,19 +45,23 @@ fn table(experiment: &Experiment, cases: &[&CaseSummary], remark: &str) -> Table
     let all = &experiment.factors;
     let factors = all.without_parameters().with_target();
     let is_named = experiment.is_imported();
-    let columns = [if is_named { "Case" } else { "" }.to_owned()].into_iter().chain(factors.titles());
+    let columns =
+        [if is_named { "Case" } else { "" }.to_owned()].into_iter().chain(factors.titles());
     let rest = ["Setting", experiment.measure(), "Rate", "Bandwidth"].map(str::to_owned);
     let mut table = Table::new("", format!("{}{remark}", experiment.title), columns.chain(rest));
     for summary in cases {
         let is_default = summary.case.stage == Stage::Finalist && summary.case.is_default;
         let setting = all.parameters().label(summary) + if is_default { " (default)" } else { "" };
         let name = Cell::from(is_named.then_some(&summary.case.name));
-        let figures = [cells::figure(summary), cells::flop_rate(summary), cells::bandwidth(summary)];
+        let figures =
+            [cells::figure(summary), cells::flop_rate(summary), cells::bandwidth(summary)];
         let rates = figures.into_iter().enumerate().map(|(index, number)| match index {
             0 => number.into(),
             _ => number.map(|rate| rate.within(None)).into(),
         });
-        table.push([name].into_iter().chain(factors.cells(summary)).chain([setting.into()]).chain(rates));
+        table.push(
+            [name].into_iter().chain(factors.cells(summary)).chain([setting.into()]).chain(rates),
+        );
     }
     table
 }

@@ -17,7 +17,10 @@ pub(crate) fn figure(summary: &CaseSummary) -> Option<Number> {
 }
 
 pub(crate) fn flop_rate(summary: &CaseSummary) -> Option<Number> {
-    Some(in_custom_of(&summary.case.workload, number(summary.flop_per_second()?, Unit::FlopPerSecond)))
+    Some(in_custom_of(
+        &summary.case.workload,
+        number(summary.flop_per_second()?, Unit::FlopPerSecond),
+    ))
 }
 
 /// The Parallel Research Kernels quote MFLOP/s, however many there are.

@@ -67,7 +67,8 @@ impl<'a> Chart<'a> {
         // The other side of a rectangle grows with the axis, and must not cut a curve into points.
         let along_axis = self.count(&Factors(vec![axis.clone()]));
         let follows_axis = |factor: &Factor| {
-            factor.is_problem() && self.count(&Factors(vec![axis.clone(), factor.clone()])) == along_axis
+            factor.is_problem()
+                && self.count(&Factors(vec![axis.clone(), factor.clone()])) == along_axis
         };
         let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
         others.0.sort_by_key(|factor| (factor.is_problem(), factor.title() != "type"));
@@ -169,12 +170,17 @@ impl<'a> Chart<'a> {
         }
         let needs_names = self.count(&self.factors) < self.marks.len();
         let groups = panels.split(&self.marks, |mark| mark.0);
-        let fits = groups.len() <= FEW_PANELS && groups.iter().all(|marks| marks.len() <= MOST_BARS);
+        let fits =
+            groups.len() <= FEW_PANELS && groups.iter().all(|marks| marks.len() <= MOST_BARS);
         let drawn = groups.iter().map(|marks| {
             let mut bars = Bars { rules: self.rules.clone(), ..Bars::new(self.value_axis(marks)) };
             for (summary, number) in marks {
                 let name = needs_names.then(|| summary.case.name.clone());
-                bars.push(name.unwrap_or_else(|| categories.label(summary)), series.label(summary), number);
+                bars.push(
+                    name.unwrap_or_else(|| categories.label(summary)),
+                    series.label(summary),
+                    number,
+                );
             }
             Panel::new(panels.label(marks[0].0), bars)
         });
@@ -183,7 +189,8 @@ impl<'a> Chart<'a> {
 
     fn caption(&self, against: &str) -> String {
         let has_intervals = self.marks.iter().any(|(_, number)| number.interval.is_some());
-        let intervals = if has_intervals { " Error bars are 95% intervals over rounds." } else { "" };
+        let intervals =
+            if has_intervals { " Error bars are 95% intervals over rounds." } else { "" };
         format!("{}{against}: {}.{}{intervals}", self.measure, self.subject, self.remark)
     }
 
@@ -211,7 +218,8 @@ pub(super) fn setting_scale(sorted: &[f64]) -> Scale {
 
 /// From zero, unless that would flatten the smallest values.
 pub(super) fn value_scale(values: impl Iterator<Item = f64>) -> Scale {
-    let (least, most) = values
-        .fold((f64::INFINITY, 0.0), |(least, most): (f64, f64), one| (least.min(one), most.max(one)));
+    let (least, most) = values.fold((f64::INFINITY, 0.0), |(least, most): (f64, f64), one| {
+        (least.min(one), most.max(one))
+    });
     if least > 0.0 && most / least > 100.0 { Scale::Log } else { Scale::FromZero }
 }

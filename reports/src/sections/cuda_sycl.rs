@@ -25,7 +25,8 @@ fn explanation() -> String {
 /// Setting by setting, for one experiment.
 pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[ModelComparison]) {
     // One pair per problem is in the overview already.
-    let swept = models.iter().filter(|model| model.points.len() > 1).flat_map(|model| &model.points);
+    let swept =
+        models.iter().filter(|model| model.points.len() > 1).flat_map(|model| &model.points);
     let ours = swept.filter(|point| {
         experiment.holds(point.subject.summary) && point.subject.summary.case.stage == Stage::Listed
     });
@@ -34,8 +35,10 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[Mode
         let factors = Factors::of(&cases).with_target();
         let name = format!("{} cuda sycl", experiment.title);
         let cuda = points[0].baseline.summary.case.target();
-        let subject = format!("{}{}, against {cuda}", experiment.title, Experiment::on_devices(&cases));
-        let marks = points.iter().filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
+        let subject =
+            format!("{}{}, against {cuda}", experiment.title, Experiment::on_devices(&cases));
+        let marks =
+            points.iter().filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
         let chart = Chart {
             name: name.clone(),
             measure: MEASURE,
@@ -48,7 +51,8 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[Mode
         chart.figures().into_iter().for_each(|figure| section.push(figure));
 
         let caption = format!("SYCL at each setting: {subject}. {}", explanation());
-        let mut table = Table::new(name, caption, factors.titles().chain(RESULTS.map(str::to_owned)));
+        let mut table =
+            Table::new(name, caption, factors.titles().chain(RESULTS.map(str::to_owned)));
         table.is_detail = points.len() > MOST_ROWS_TO_READ;
         for point in points {
             table.push(factors.cells(point.subject.summary).chain(results(point)));
@@ -74,7 +78,8 @@ pub(super) fn overview(study: &Study, models: &[ModelComparison]) -> Section {
     });
     let pairs: Vec<_> = experiments.iter().flat_map(|models| pairs(study, models)).collect();
     let cases: Vec<_> = models.iter().map(|model| model.best.subject.summary).collect();
-    let subject = format!("SYCL against CUDA{}, each at its fastest setting", Experiment::on_devices(&cases));
+    let subject =
+        format!("SYCL against CUDA{}, each at its fastest setting", Experiment::on_devices(&cases));
     let mut section = Section::new("CUDA against SYCL");
     section.push(overview_figure(&pairs, &subject));
     section.push(overview_table(&pairs, &subject));
@@ -99,19 +104,21 @@ fn pairs<'a>(study: &Study, models: &[&'a ModelComparison<'a>]) -> Vec<Pair<'a>>
 
 fn overview_figure(pairs: &[Pair], subject: &str) -> Figure {
     let per_panel = pairs.len().div_ceil(pairs.len().div_ceil(BARS_IN_PANEL).max(1)).max(1);
-    let panels = pairs.chunks(per_panel).filter(|_| pairs.len() <= 6 * BARS_IN_PANEL).map(|pairs| {
-        let mut bars = Bars::new(Axis::new(MEASURE, Unit::Ratio, Scale::Log));
-        bars.rules.push(Rule::new("", 1.0));
-        for pair in pairs {
-            let separator = if pair.case.is_empty() { "" } else { ": " };
-            let category = format!("{}{separator}{}", pair.experiment, pair.case);
-            if let Some(ratio) = cells::ratio(&pair.model.best) {
-                bars.push(category, &pair.toolchains, &ratio);
+    let panels =
+        pairs.chunks(per_panel).filter(|_| pairs.len() <= 6 * BARS_IN_PANEL).map(|pairs| {
+            let mut bars = Bars::new(Axis::new(MEASURE, Unit::Ratio, Scale::Log));
+            bars.rules.push(Rule::new("", 1.0));
+            for pair in pairs {
+                let separator = if pair.case.is_empty() { "" } else { ": " };
+                let category = format!("{}{separator}{}", pair.experiment, pair.case);
+                if let Some(ratio) = cells::ratio(&pair.model.best) {
+                    bars.push(category, &pair.toolchains, &ratio);
+                }
             }
-        }
-        Panel::new("", bars)
-    });
-    let caption = format!("{subject}. Above 1, SYCL is faster. Error bars are 95% intervals over rounds.");
+            Panel::new("", bars)
+        });
+    let caption =
+        format!("{subject}. Above 1, SYCL is faster. Error bars are 95% intervals over rounds.");
     Figure::with_panels("cuda sycl", caption, panels)
 }
 
@@ -125,7 +132,8 @@ fn overview_table(pairs: &[Pair], subject: &str) -> Table {
         ""
     };
     let caption = format!("{subject}{only}. {}{space}", explanation());
-    let columns = ["Experiment", "Case", "Toolchains"].into_iter().chain(RESULTS).chain(["Whole space"]);
+    let columns =
+        ["Experiment", "Case", "Toolchains"].into_iter().chain(RESULTS).chain(["Whole space"]);
     let mut table = Table::new("cuda sycl", caption, columns);
     for pair in pairs {
         let toolchains = only.is_empty().then_some(&pair.toolchains);

@@ -30,7 +30,11 @@ fn samples_of<'a>(summary: &'a CaseSummary) -> Option<&'a Description> {
 }
 
 /// Empty if there are too many cases to draw.
-pub(super) fn of_cases(experiment: &Experiment, cases: &[&CaseSummary], factors: &Factors) -> Figure {
+pub(super) fn of_cases(
+    experiment: &Experiment,
+    cases: &[&CaseSummary],
+    factors: &Factors,
+) -> Figure {
     let is_named = experiment.is_imported() || factors.0.is_empty();
     let boxes = cases.iter().filter(|_| cases.len() <= MOST_BOXES).filter_map(|summary| {
         let label = if is_named { summary.case.name.clone() } else { factors.label(summary) };
@@ -49,7 +53,8 @@ pub(super) fn of_cases(experiment: &Experiment, cases: &[&CaseSummary], factors:
 
 /// The quoted cases whose samples scatter most. Empty for a study so small that all are drawn.
 pub(super) fn of_noisiest(study: &Study) -> Figure {
-    let quoted = study.cases.iter().filter(|one| one.is_quotable() && !one.case.quantity.is_signed());
+    let quoted =
+        study.cases.iter().filter(|one| one.is_quotable() && !one.case.quantity.is_signed());
     let mut cases: Vec<_> = quoted.filter_map(|one| Some((one, samples_of(one)?))).collect();
     let width = |samples: &Description| samples.upper_quartile / samples.lower_quartile;
     cases.sort_by(|a, b| width(b.1).total_cmp(&width(a.1)));

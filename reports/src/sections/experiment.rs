@@ -101,12 +101,16 @@ impl<'a> Experiment<'a> {
             ("Workload", if workloads.len() <= 3 { listed(&workloads) } else { String::new() }),
             ("Variant", unless_varying(Factor::Variant, first.case.variant.clone())),
             ("Back end", unless_varying(Factor::Target, first.case.target())),
-            ("Problem", if self.is_imported() { String::new() } else { fixed_problem.label(first) }),
+            (
+                "Problem",
+                if self.is_imported() { String::new() } else { fixed_problem.label(first) },
+            ),
             ("Fixed parameters", self.fixed_parameters(varying)),
             ("Cache", unless_varying(Factor::Cache, cache.to_owned())),
         ];
         let facts = facts.into_iter().filter(|(_, text)| !text.is_empty());
-        section.push(Block::Facts { facts: facts.map(|(name, text)| (name.into(), text)).collect() });
+        section
+            .push(Block::Facts { facts: facts.map(|(name, text)| (name.into(), text)).collect() });
         section
     }
 

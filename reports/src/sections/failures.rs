@@ -48,7 +48,10 @@ pub(crate) fn table(study: &Study, keep: impl Fn(&CaseSummary) -> bool) -> Table
         let kind = if is_grouped {
             // Reasons that differ only in their numbers are one kind.
             let reason = reason(summary).replace(|letter: char| letter.is_ascii_digit(), "");
-            format!("{:?}", (&case.experiment, &case.variant, case.target(), summary.status, reason))
+            format!(
+                "{:?}",
+                (&case.experiment, &case.variant, case.target(), summary.status, reason)
+            )
         } else {
             case.name.clone()
         };

@@ -20,6 +20,8 @@ struct Knob {
     /// Begins the caption and the headlines.
     gain: &'static str,
     baseline: &'static str,
+    /// Whether the subject is the best of several settings.
+    is_picked: bool,
     remark: &'static str,
     extra_columns: &'static [&'static str],
 }
@@ -28,6 +30,7 @@ const OCCUPANCY: Knob = Knob {
     parameter: "occupancy",
     gain: "Speedup of the best lower occupancy over the highest",
     baseline: "Highest",
+    is_picked: true,
     remark: "The interval allows for the setting having been picked as the best of its sweep.",
     extra_columns: &[],
 };
@@ -36,6 +39,7 @@ const SPECIALIZATION: Knob = Knob {
     parameter: "coefficients",
     gain: "Speedup over coefficients passed as an argument",
     baseline: "Argument",
+    is_picked: false,
     remark: "An emulated constant reaches the kernel in a buffer, so the compiler cannot fold it. \
              The one-off cost is compiling for new coefficients and the longer first launch.",
     extra_columns: &["Constants", "One-off cost", "Launches to repay"],
@@ -45,6 +49,7 @@ const ONLINE: Knob = Knob {
     parameter: "tuning",
     gain: "Speedup of a whole run over the untuned one",
     baseline: "Untuned",
+    is_picked: false,
     remark: "An online run pays for its search; a cached one starts from the result.",
     extra_columns: &["Outcome of the rounds"],
 };
@@ -76,7 +81,11 @@ impl<'a> Knobs<'a> {
 
 fn outcome(tuning: &OnlineTuning) -> String {
     let fact = |(name, values): (&&str, &Vec<&str>)| {
-        format!("{}: {}", name.replace('_', " "), cells::distinct(values.iter().copied()).join(", "))
+        format!(
+            "{}: {}",
+            name.replace('_', " "),
+            cells::distinct(values.iter().copied()).join(", ")
+        )
     };
     tuning.facts.iter().map(fact).collect::<Vec<_>>().join("; ")
 }
@@ -88,18 +97,27 @@ impl Knob {
         experiment: &Experiment,
         rows: impl Iterator<Item = (&'s Speedup<'a>, Vec<Cell>)>,
     ) {
-        let rows: Vec<_> = rows.filter(|(gain, _)| experiment.holds(gain.subject.summary)).collect();
+        let rows: Vec<_> =
+            rows.filter(|(gain, _)| experiment.holds(gain.subject.summary)).collect();
         let subjects: Vec<_> = rows.iter().map(|(gain, _)| gain.subject.summary).collect();
         let knob = Factor::Parameter(self.parameter.to_owned());
         let mut factors = Factors::of(&subjects).filter(|factor| *factor != knob).with_target();
+        // A macro must keep its name when another setting wins the next run.
+        let names = factors.clone();
         factors.0.push(knob);
+        let names = if self.is_picked { &names } else { &factors };
 
         let name = format!("{} {} gain", experiment.title, self.parameter);
-        let headlines = rows.iter().filter(|_| rows.len() <= MOST_HEADLINES).filter_map(|(gain, _)| {
-            let label = factors.label(gain.subject.summary);
-            let text = format!("{} ({label})", self.gain);
-            Some(Headline::new(format!("{name} {label}"), text, cells::ratio(gain)?))
-        });
+        let headlines =
+            rows.iter().filter(|_| rows.len() <= MOST_HEADLINES).filter_map(|(gain, _)| {
+                let label = factors.label(gain.subject.summary);
+                let text = format!("{} ({label})", self.gain);
+                Some(Headline::new(
+                    format!("{name} {}", names.label(gain.subject.summary)),
+                    text,
+                    cells::ratio(gain)?,
+                ))
+            });
         section.push(headlines.collect::<Vec<_>>());
 
         let results = ["Time", self.baseline, "Speedup", "Verdict"];

@@ -51,14 +51,22 @@ fn facts(run: &Run) -> Vec<(String, String)> {
         ("Environment", environment.collect::<Vec<_>>().join(" ")),
     ];
     let facts = facts.into_iter().map(|(name, text)| (name.to_owned(), text));
-    let missing = manifest.missing_backends.iter().map(|(name, why)| (format!("No {name}"), why.clone()));
+    let missing =
+        manifest.missing_backends.iter().map(|(name, why)| (format!("No {name}"), why.clone()));
     facts.chain(missing).filter(|(_, text)| !text.is_empty()).collect()
 }
 
 fn devices(name: String, cases: &[CaseSummary]) -> Table {
     let columns = [
-        "Device", "Architecture", "Driver", "Compute units", "Memory", "Cache", "Top clock (MHz)",
-        "Clock seen (MHz)", "Temperature (°C)",
+        "Device",
+        "Architecture",
+        "Driver",
+        "Compute units",
+        "Memory",
+        "Cache",
+        "Top clock (MHz)",
+        "Clock seen (MHz)",
+        "Temperature (°C)",
     ];
     let mut table = Table::new(&name, format!("{name}."), columns);
     let named = cases.iter().filter(|summary| !summary.device().is_empty());
@@ -67,8 +75,9 @@ fn devices(name: String, cases: &[CaseSummary]) -> Table {
         let count = |count: u32| Cell::from((count > 0).then_some(count as usize));
         let seen = |read: fn(&Conditions) -> Option<u32>| {
             let outcomes = cases.iter().flat_map(|summary| summary.result.outcomes());
-            let values = outcomes.filter_map(|outcome| read(&outcome.conditions));
-            let ends = distinct(values.clone().min().into_iter().chain(values.max()));
+            let values: Vec<_> = outcomes.filter_map(|outcome| read(&outcome.conditions)).collect();
+            let ends =
+                distinct(values.iter().copied().min().into_iter().chain(values.into_iter().max()));
             Cell::from(ends.iter().map(u32::to_string).collect::<Vec<_>>().join("–"))
         };
         table.push([
@@ -90,7 +99,9 @@ fn compilers(name: String, cases: &[CaseSummary]) -> Table {
     let columns = ["Back end", "Device", "Compiler", "Flags", "Launched by"];
     let mut table = Table::new(&name, format!("{name}."), columns);
     let mut firsts = cases.iter().collect::<Vec<_>>();
-    firsts.sort_by_key(|summary| (summary.case.setup, &summary.case.backend, &summary.case.toolchain));
+    firsts.sort_by_key(|summary| {
+        (summary.case.setup, &summary.case.backend, &summary.case.toolchain)
+    });
     firsts.dedup_by_key(|summary| (summary.case.setup, summary.case.target()));
     for summary in firsts {
         let Some(compiler) = &summary.setup.compiler else { continue };

@@ -51,13 +51,18 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
         ""
     };
     let source = [&reference.title, &reference.source].map(|text| text.trim_end_matches('.'));
-    section.paragraph(format!("Published: {} ({}). {}{unmatched}", source[0], source[1], reference.note));
+    section.paragraph(format!(
+        "Published: {} ({}). {}{unmatched}",
+        source[0], source[1], reference.note
+    ));
 
     let overlays = overlays(experiment, &comparison);
     let name = format!("{} published", experiment.title);
     let subject = match matched.is_empty() {
         true => format!("The published figures of “{}”, not measured here", source[0]),
-        false => format!("{}, beside the published figures of “{}”", experiment.subject(), source[0]),
+        false => {
+            format!("{}, beside the published figures of “{}”", experiment.subject(), source[0])
+        }
     };
     section.push(figure(&name, &subject, &overlays, matched));
     if overlays.len() <= MOST_TABLES {
@@ -96,7 +101,9 @@ fn kin(series: &Published) -> String {
 
 /// What varies of our problem within the experiment, apart from the axis of the series.
 fn problem_factors(experiment: &Experiment, comparison: &SeriesComparison) -> Factors {
-    experiment.factors.filter(|factor| factor.is_problem() && !factor.names(&comparison.series.axis))
+    experiment
+        .factors
+        .filter(|factor| factor.is_problem() && !factor.names(&comparison.series.axis))
 }
 
 fn problem(experiment: &Experiment, comparison: &SeriesComparison) -> String {
@@ -181,7 +188,9 @@ impl Overlay {
         let values = curve.points.iter().map(|(_, number)| number.value);
         let best = values.reduce(if self.dimension.is_rate() { f64::max } else { f64::min });
         let drawn = |number: &Number| match best {
-            Some(best) if self.is_relative && best > 0.0 => Some(number.divided_by(best, Unit::Ratio)),
+            Some(best) if self.is_relative && best > 0.0 => {
+                Some(number.divided_by(best, Unit::Ratio))
+            }
             _ => (!self.is_relative).then(|| number.clone()),
         };
         curve.points.iter().filter_map(|(at, number)| Some((at, drawn(number)?))).collect()
@@ -202,7 +211,11 @@ impl Overlay {
             false => (self.measure().to_owned(), value_scale(numbers.clone().map(|one| one.value))),
         };
         let mut plot = Lines::new(
-            Axis::new(&self.axis, Unit::Exact, numeric.as_deref().map_or_else(names, setting_scale)),
+            Axis::new(
+                &self.axis,
+                Unit::Exact,
+                numeric.as_deref().map_or_else(names, setting_scale),
+            ),
             Axis::new(label, numbers.next()?.unit.clone(), scale),
         );
         for (curve, points) in &curves {
@@ -217,8 +230,10 @@ impl Overlay {
 impl Curve {
     fn published(experiment: &Experiment, series: &Published, named: bool, colour: usize) -> Self {
         let workload = &experiment.cases[0].case.workload;
-        let number = |value| cells::in_custom_of(workload, Number::new(value, unit(series.dimension)));
-        let program = if named { format!("{}, published", series.label) } else { "Published".into() };
+        let number =
+            |value| cells::in_custom_of(workload, Number::new(value, unit(series.dimension)));
+        let program =
+            if named { format!("{}, published", series.label) } else { "Published".into() };
         Self {
             label: format!("{program}, {}", hardware(series)),
             style: Style::Reference,
@@ -227,7 +242,12 @@ impl Curve {
         }
     }
 
-    fn measured(experiment: &Experiment, one: &SeriesComparison, named: bool, colour: usize) -> Self {
+    fn measured(
+        experiment: &Experiment,
+        one: &SeriesComparison,
+        named: bool,
+        colour: usize,
+    ) -> Self {
         let case = one.example.case;
         let number = |estimate| {
             cells::in_custom_of(&case.workload, cells::number(estimate, unit(one.series.dimension)))
@@ -243,9 +263,10 @@ impl Curve {
 }
 
 fn implementation(experiment: &Experiment, comparison: &SeriesComparison) -> String {
-    let open = experiment.factors.without_parameters().filter(|factor| {
-        !factor.is_problem() && !factor.is_in(&comparison.series.cases)
-    });
+    let open = experiment
+        .factors
+        .without_parameters()
+        .filter(|factor| !factor.is_problem() && !factor.is_in(&comparison.series.cases));
     open.with_target().label(comparison.example)
 }
 
@@ -264,7 +285,8 @@ fn figure(name: &str, subject: &str, overlays: &[Overlay], matched: &[SeriesComp
 }
 
 fn wide_table(name: &str, subject: &str, overlay: &Overlay) -> Table {
-    let title = if overlay.title.is_empty() { String::new() } else { format!(" ({})", overlay.title) };
+    let title =
+        if overlay.title.is_empty() { String::new() } else { format!(" ({})", overlay.title) };
     let problems = if overlay.is_relative { " The problems differ." } else { "" };
     let labels = overlay.curves.iter().map(|curve| &curve.label);
     let caption = format!("{subject}{title}.{problems}");
@@ -301,14 +323,22 @@ fn agreement(experiment: &Experiment, matched: &[SeriesComparison]) -> Table {
         experiment.subject()
     );
     let columns = [
-        "Series", "Published on", "Ours", "Points", "Best published", "Best here", "Rank correlation",
-        "Shape gap", "Ours / published",
+        "Series",
+        "Published on",
+        "Ours",
+        "Points",
+        "Best published",
+        "Best here",
+        "Rank correlation",
+        "Shape gap",
+        "Ours / published",
     ];
     let mut table = Table::new(format!("{} agreement", experiment.title), caption, columns);
     table.is_detail = matched.len() > MOST_PANELS;
     for one in matched {
         let (published_best, our_best) = one.best_at().filter(|_| one.points.len() > 1).unzip();
-        let open = problem_factors(experiment, one).filter(|factor| !factor.is_in(&one.series.cases));
+        let open =
+            problem_factors(experiment, one).filter(|factor| !factor.is_in(&one.series.cases));
         let mut ours = vec![implementation(experiment, one), open.label(one.example)];
         ours.retain(|part| !part.is_empty());
         table.push([

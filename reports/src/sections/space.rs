@@ -72,7 +72,8 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     section.push(overview(experiment, &spaces, &factors, &all.parameters()));
     let winners: Vec<_> = spaces.iter().filter_map(Space::best).collect();
     if !winners.is_empty() {
-        let mut chart = sweep::chart(experiment, &winners, Factors::of(&winners).without_parameters());
+        let mut chart =
+            sweep::chart(experiment, &winners, Factors::of(&winners).without_parameters());
         chart.name += " best";
         chart.remark = " Each value is that of the fastest finalist.";
         chart.figures().into_iter().for_each(|figure| section.push(figure));
@@ -83,7 +84,9 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     }
     let name = format!("{} finalists", experiment.title);
     let remark = " These finalists were measured again in fresh rounds, after screening.";
-    section.push(sweep::table(experiment, &name, remark, &experiment.at_stage(Stage::Finalist)).detail());
+    section.push(
+        sweep::table(experiment, &name, remark, &experiment.at_stage(Stage::Finalist)).detail(),
+    );
 }
 
 fn headlines(experiment: &Experiment, spaces: &[Space]) -> Vec<Headline> {
@@ -152,7 +155,10 @@ fn heat_maps(experiment: &Experiment, spaces: &[&Space]) -> Figure {
     // What the worst value of a parameter costs, with all the others at their best.
     let weight = |factor: &Factor| -> f64 {
         let alone = Factors(vec![factor.clone()]);
-        spaces.iter().map(|space| space.least_by(&alone).into_values().fold(1.0, f64::max).ln()).sum()
+        spaces
+            .iter()
+            .map(|space| space.least_by(&alone).into_values().fold(1.0, f64::max).ln())
+            .sum()
     };
     let mut weighed: Vec<_> = parameters.0.drain(..).map(|one| (weight(&one), one)).collect();
     weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -171,7 +177,8 @@ fn heat_maps(experiment: &Experiment, spaces: &[&Space]) -> Figure {
          the fastest point{others}; a blank one has no point that ran.{omitted}",
         experiment.subject()
     );
-    let panels = shown.iter().filter_map(|space| Some(Panel::new(&space.label, heat_map(space, &pair)?)));
+    let panels =
+        shown.iter().filter_map(|space| Some(Panel::new(&space.label, heat_map(space, &pair)?)));
     Figure::with_panels(format!("{} {variant} space", experiment.title), caption, panels)
 }
 
@@ -179,7 +186,8 @@ fn heat_map(space: &Space, pair: &Factors) -> Option<HeatMap> {
     let values_of = |factor: &Factor| factor.values(space.slowdowns.iter().map(|point| point.0));
     let (x, y) = (pair.0.first()?, pair.0.get(1));
     let columns = values_of(x);
-    let rows: Vec<Option<Value>> = y.map_or(vec![None], |y| values_of(y).into_iter().map(Some).collect());
+    let rows: Vec<Option<Value>> =
+        y.map_or(vec![None], |y| values_of(y).into_iter().map(Some).collect());
     let least = space.least_by(pair);
     let cell = |column: &Value, row: &Option<Value>| {
         least.get(&[Some(column.clone()), row.clone()][..pair.0.len()]).copied()
@@ -189,7 +197,10 @@ fn heat_map(space: &Space, pair: &Factors) -> Option<HeatMap> {
         y_label: y.map(Factor::title).unwrap_or_default(),
         values: rows.iter().map(|row| columns.iter().map(|one| cell(one, row)).collect()).collect(),
         columns: columns.iter().map(ToString::to_string).collect(),
-        rows: rows.iter().map(|row| row.as_ref().map(ToString::to_string).unwrap_or_default()).collect(),
+        rows: rows
+            .iter()
+            .map(|row| row.as_ref().map(ToString::to_string).unwrap_or_default())
+            .collect(),
         value: slowdown_axis(),
     })
 }

@@ -45,7 +45,8 @@ pub(super) fn chart<'a>(
         || cases.iter().any(|summary| summary.case.work != work);
     let timed = || cases.iter().filter(|summary| summary.estimate.is_some());
     let rates: [(&str, Reading); 2] = [("Rate", cells::flop_rate), ("Bandwidth", cells::bandwidth)];
-    let rate = rates.into_iter().find(|(_, read)| wants_rate && timed().all(|one| read(one).is_some()));
+    let rate =
+        rates.into_iter().find(|(_, read)| wants_rate && timed().all(|one| read(one).is_some()));
     let (measure, read) = rate.unwrap_or((experiment.measure(), cells::figure));
     Chart {
         name: experiment.title.clone(),
@@ -86,7 +87,8 @@ pub(super) fn table(
     cases: &[&CaseSummary],
 ) -> Table {
     let factors = if experiment.is_imported() { Factors::default() } else { Factors::of(cases) };
-    let is_named = factors.split(cases, |summary| summary).len() < cases.len() || factors.0.is_empty();
+    let is_named =
+        factors.split(cases, |summary| summary).len() < cases.len() || factors.0.is_empty();
     let results = [
         experiment.measure(),
         "Rate",

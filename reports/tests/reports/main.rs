@@ -1,0 +1,8 @@
+//! Reports of made-up runs whose right answers are known.
+
+mod escaping;
+mod fixtures;
+mod formats;
+mod numbers;
+mod programs;
+mod sections;
