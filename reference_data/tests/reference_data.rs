@@ -38,8 +38,8 @@ fn shipped_figures_have_the_right_units() {
         (figure("syncperformance", "omp_barrier_spread, int", "6226R", 16).1 - 3042e-9).abs()
             < 1e-12
     );
-    let megaflops = 2_235_522_240.0 / figure("prk-a100", "SYCL", "A100", 16).1 / 1e6;
-    assert!((megaflops - 1_070_300.0).abs() < 5.0);
+    let seconds = 2_235_522_240.0 / figure("prk-a100", "SYCL", "A100", 16).1;
+    assert!((seconds - 0.00208868).abs() < 1e-8);
     let gigaflops = 2.0 * 2048_f64.powi(3)
         / figure("bayesian-autotuning", "GEMM, CUDA, Bayesian optimisation", "", 2048).1
         / 1e9;

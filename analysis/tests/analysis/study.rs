@@ -214,11 +214,12 @@ fn absolute_times_meet_only_on_the_same_device_and_problem() {
         ("A100-SXM4-40GB", 2000, false),
     ] {
         let mut run = on(device);
-        for (tile, seconds) in [(4, 0.00642793), (8, 0.00525227), (16, 0.00909305)] {
+        for (tile, megaflops) in [(4, 347_783.0), (8, 425_630.0), (16, 245_849.0)] {
             let label = format!(
                 "prk-stencil/published/cuda/n={n} radius=4 shape=star type=f64/tile={tile} mapping=published"
             );
-            add_rounds(&mut run, case(&label), 2.0 * seconds, &STEADY);
+            let work = Work { flop: Some(2e6), bytes: None };
+            add_rounds(&mut run, Case { work, ..case(&label) }, 1.0 / megaflops, &STEADY);
         }
         let runs = referring_to("prk-a100", run);
         let study = Study::new(&runs);
