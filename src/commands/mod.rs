@@ -1,7 +1,7 @@
 //! One file per subcommand.
 
-mod tune;
 mod report;
+mod tune;
 
 use clap::Subcommand;
 

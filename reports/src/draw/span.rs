@@ -98,10 +98,10 @@ fn extent(sorted: &[f64], intervals: &[(f64, f64)], is_log: bool, from_zero: boo
 /// Leaves room for markers at both ends, but never crosses zero for that.
 fn padded(least: f64, most: f64, is_log: bool) -> (f64, f64) {
     if is_log {
-        let factor = (most / least).powf(0.05).max(1.02);
-        return (least / factor, most * factor);
+        let factor = ((most.ln() - least.ln()) * 0.05).exp().max(1.02);
+        return ((least / factor).max(f64::from_bits(1)), (most * factor).min(f64::MAX));
     }
-    let margin = ((most - least) * 0.05).max(most.abs() * 1e-3);
+    let margin = (most * 0.05 - least * 0.05).max(most.abs() * 1e-3);
     let margin = if margin.is_normal() { margin } else { 1.0 };
     (if least == 0.0 { 0.0 } else { least - margin }, most + margin)
 }
@@ -144,7 +144,11 @@ fn labelled(unit: &Unit, ticks: &[f64], is_log: bool) -> (Vec<(f64, String)>, Op
             if unit_on_ticks { notation_of(tick.abs(), tick.abs()) } else { shared.clone() };
         let scaled = tick / notation.size;
         let decimals = if is_log { None } else { common_decimals };
-        let digits = fixed(scaled, decimals.unwrap_or_else(|| decimals_in(scaled)));
+        let digits = if scaled == 0.0 || (1e-6..1e10).contains(&scaled.abs()) {
+            fixed(scaled, decimals.unwrap_or_else(|| decimals_in(scaled)))
+        } else {
+            format!("{scaled:.2e}").replace(".00", "").replace('-', "−")
+        };
         (tick, if unit_on_ticks { notation.attach_symbol(&digits) } else { digits })
     };
     (ticks.iter().copied().map(label).collect(), (!unit_on_ticks).then_some(shared))
