@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use tuning::{Parameter, Plan, STRATEGIES, Search, Space, Values};
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use tuning::{DEFAULT_STRATEGY, Parameter, Plan, STRATEGIES, Search, Space, Values};
 
 const EVALUATIONS: usize = 200;
 
@@ -43,20 +43,26 @@ fn proposals(criterion: &mut Criterion) {
         let space = space(lengths);
         let mut group = criterion.benchmark_group(format!("{} points", space.size()));
         group.sample_size(10).warm_up_time(Duration::from_millis(200));
-        group.measurement_time(Duration::from_secs(1));
+        group.sampling_mode(SamplingMode::Flat).measurement_time(Duration::from_secs(1));
+        let searches = |strategy, count| {
+            (0..count).map({
+                let space = &space;
+                move |seed| proposal_times(space, strategy, seed)
+            })
+        };
+        group.bench_function("slowest proposal of the default", |bencher| {
+            let slowest = |times: Vec<Duration>| times.into_iter().max();
+            bencher
+                .iter_custom(|count| searches(DEFAULT_STRATEGY, count).filter_map(slowest).sum());
+        });
+        group.throughput(Throughput::Elements(EVALUATIONS as u64));
         for strategy in STRATEGIES {
-            let searches =
-                |count| (0..count).map(|seed| proposal_times(&space, strategy.name, seed));
-            group.bench_function(format!("{} mean", strategy.name), |bencher| {
-                bencher.iter_custom(|count| {
-                    searches(count).flatten().sum::<Duration>() / EVALUATIONS as u32
-                });
-            });
-            group.bench_function(format!("{} slowest", strategy.name), |bencher| {
-                bencher.iter_custom(|count| {
-                    searches(count).filter_map(|times| times.into_iter().max()).sum()
-                });
-            });
+            group.bench_function(
+                format!("{EVALUATIONS} proposals of {}", strategy.name),
+                |bencher| {
+                    bencher.iter_custom(|count| searches(strategy.name, count).flatten().sum());
+                },
+            );
         }
         group.finish();
     }
