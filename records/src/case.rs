@@ -55,12 +55,14 @@ impl Case {
     /// The usual [`Case::name`] of a measured case.
     pub fn label(&self) -> String {
         let finalist = if self.stage == Stage::Finalist { "finalist" } else { "" };
+        let warm = if self.cache == Some(Cache::Warm) { "warm" } else { "" };
         let parts = [
             &self.experiment,
             &self.variant,
             &self.target(),
             &describe(&self.problem),
             &describe(&self.parameters),
+            warm,
             finalist,
         ];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/")

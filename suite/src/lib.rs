@@ -1,3 +1,27 @@
 //! Suite files, planning and worker supervision of bench-suite.
+//!
+//! A [`Suite`] and a [`Selection`] of what a [`Machine`] can run give a [`Plan`], which a
+//! [`Runner`] measures into a run folder.
 
+mod builder;
+mod choice;
+pub mod expression;
+mod file;
+mod interrupt;
+mod machine;
+mod mistake;
+mod plan;
+mod prebuild;
+pub mod provenance;
 pub mod replay;
+mod runner;
+mod toolchains;
+pub mod worker;
+
+pub use choice::Choice;
+pub use file::Suite;
+pub use interrupt::Interrupt;
+pub use machine::Machine;
+pub use plan::{Available, Plan, PlannedCase, Selection};
+pub use prebuild::{Prebuilder, Prebuilt};
+pub use runner::{Progress, Runner};

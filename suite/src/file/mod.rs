@@ -1,0 +1,99 @@
+//! A suite file, read and checked. Nothing here runs a program or looks at the machine.
+
+mod attachments;
+mod experiment;
+mod formula;
+mod grid;
+mod measure;
+mod spanned;
+mod wire;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use kernels::Workload;
+use records::{Claim, SuiteFile};
+
+pub use experiment::{Design, Experiment};
+pub use grid::Grid;
+pub use measure::Measure;
+
+use self::attachments::Attachments;
+use self::experiment::Context;
+use self::wire::WireSuite;
+use crate::mistake::Mistake;
+
+const LIMIT_MIB: u64 = 4;
+const DEFAULT_SEED: u64 = 1;
+
+pub struct Suite {
+    pub file: SuiteFile,
+    /// What paths in the suite are relative to.
+    pub folder: PathBuf,
+    pub title: String,
+    pub seed: u64,
+    pub experiments: Vec<Experiment>,
+    pub claims: Vec<Claim>,
+    pub workloads: Vec<Arc<dyn Workload>>,
+}
+
+impl Suite {
+    pub fn load(path: &Path) -> anyhow::Result<Self> {
+        let text = records::text::read(path, LIMIT_MIB)?;
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self::parse(SuiteFile { file_name, text, ..SuiteFile::default() }, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Files that `file` already carries as attachments are not read again.
+    pub fn parse(file: SuiteFile, folder: &Path) -> anyhow::Result<Self> {
+        Self::check(&file, folder).map_err(|mistake| mistake.render(&folder.join(&file.file_name).display().to_string(), &file.text))
+    }
+
+    fn check(file: &SuiteFile, folder: &Path) -> Result<Self, Mistake> {
+        let wire: WireSuite = toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error))?;
+        if wire.experiment.is_empty() {
+            return Err(Mistake::at(0..0, "the suite has no experiment").with_help("add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` writes examples"));
+        }
+        let mut attachments = Attachments::new(folder, file.attachments.clone());
+        let workloads = kernels::workloads::built_in();
+        let measure = Measure::default().overridden_by(wire.measure.as_ref())?;
+        let measure_without_gpu = measure.clone().overridden_by(wire.without_gpu.as_ref().map(|changes| &changes.measure))?;
+        let mut context = Context { workloads: &workloads, measure: &measure, measure_without_gpu: &measure_without_gpu, attachments: &mut attachments };
+        let experiments: Vec<Experiment> = wire.experiment.iter().map(|experiment| Experiment::check(experiment, &mut context)).collect::<Result<_, _>>()?;
+
+        let mut names = HashSet::new();
+        if let Some(repeat) = experiments.iter().find(|experiment| !names.insert(&experiment.name.value)) {
+            return Err(repeat.name.mistake("an earlier experiment has this name").with_help("give each experiment a name of its own"));
+        }
+        let check_claim = |claim: &spanned::At<Claim>| claim.check().map(|()| claim.value.clone()).map_err(|message| claim.mistake(message));
+        Ok(Self {
+            file: SuiteFile { attachments: attachments.into_texts(), ..file.clone() },
+            folder: folder.to_owned(),
+            title: wire.title.unwrap_or_else(|| file.file_name.clone()),
+            seed: wire.seed.unwrap_or(DEFAULT_SEED),
+            claims: wire.claim.iter().map(check_claim).collect::<Result<_, _>>()?,
+            experiments,
+            workloads,
+        })
+    }
+
+    pub fn workload(&self, name: &str) -> Option<&Arc<dyn Workload>> {
+        self.workloads.iter().find(|workload| workload.description().name == name)
+    }
+
+    /// The file's name without `.toml`.
+    pub fn stem(&self) -> &str {
+        self.file.file_name.strip_suffix(".toml").unwrap_or(&self.file.file_name)
+    }
+
+    pub(crate) fn explain(&self, mistake: &Mistake) -> anyhow::Error {
+        mistake.render(&self.folder.join(&self.file.file_name).display().to_string(), &self.file.text)
+    }
+
+    /// The JSON schema of a suite, for editors.
+    pub fn schema() -> String {
+        let schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<WireSuite>();
+        format!("{:#}\n", schema.as_value())
+    }
+}

@@ -1,0 +1,59 @@
+//! Compiling a suite's kernels into a folder, on a machine that need not have the GPU.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Context;
+use kernels::compile::Store;
+use kernels::{Failure, Lane, Target};
+
+use crate::builder::{Builder, Unit};
+use crate::plan::{Available, Plan};
+use crate::toolchains::{Toolchains, write_index};
+use crate::{Interrupt, Progress};
+
+pub struct Prebuilder(Toolchains);
+
+pub struct Prebuilt {
+    pub kernels: usize,
+    /// Each kernel that did not compile, by the first case that needs it.
+    pub failures: Vec<(records::Case, Failure)>,
+}
+
+impl Prebuilder {
+    pub fn new(architecture: &str) -> anyhow::Result<Self> {
+        Toolchains::new(Some(architecture.to_owned()), None).map(Self)
+    }
+
+    pub fn probe(&mut self, target: Target) -> Result<Available, String> {
+        self.0.check(target).map(|()| Available { target, is_gpu: target.lane() != Lane::Host })
+    }
+
+    pub fn build(mut self, plan: &Plan, folder: &Path, progress: &mut dyn Progress, interrupt: &Interrupt) -> anyhow::Result<Prebuilt> {
+        let mut units: BTreeMap<String, (Unit, &records::Case)> = BTreeMap::new();
+        for planned in &plan.cases {
+            let (job, target) = (planned.job(), planned.point.target);
+            let own: Result<Vec<Unit>, String> = job.programs().into_iter().map(|program| self.0.unit(target, program, planned.compile_time_limit)).collect();
+            for unit in own.and_then(|own| Ok(own.into_iter().chain(self.0.support_unit(target.lane())?))).map_err(anyhow::Error::msg)? {
+                units.entry(unit.key.clone()).or_insert((unit, &planned.case));
+            }
+        }
+        anyhow::ensure!(!units.is_empty(), "there is nothing to build: no compiler for this suite's back ends is installed, and `cpu` needs none");
+        let store = Store::at(folder);
+        write_index(&store, units.values().map(|(unit, _)| &*unit.toolchain))?;
+
+        let mut builder = Builder::new(None, interrupt);
+        builder.submit(units.values().map(|(unit, _)| unit.clone()));
+        progress.expect(units.len());
+        let mut failures = Vec::new();
+        for (key, (_, case)) in &units {
+            progress.begin(&case.name);
+            match builder.wait_for(key)? {
+                Ok(artifact) => store.import(key, &artifact).with_context(|| format!("cannot write to {}", folder.display()))?,
+                Err(failure) => failures.push(((*case).clone(), failure)),
+            }
+            progress.advance(1);
+        }
+        Ok(Prebuilt { kernels: units.len() - failures.len(), failures })
+    }
+}

@@ -1,0 +1,35 @@
+//! Worker processes. Compilers and device code run only in them, so a hang or a crash costs one case.
+//!
+//! A worker is this program again. It reads one JSON [`Request`] per line, and answers each with
+//! one line of `Result<_, Failure>`.
+
+mod process;
+mod serve;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use kernels::compile::{Artifact, Toolchain};
+use kernels::timing::Sampling;
+use kernels::{Lane, Point, Program};
+use records::SuiteFile;
+use serde::{Deserialize, Serialize};
+
+pub use process::Worker;
+pub use serve::serve;
+
+/// The hidden subcommand that calls [`serve`].
+pub const SUBCOMMAND: &str = "worker";
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Answered with an [`Artifact`] for each program.
+    Compile { toolchain: Toolchain, programs: Vec<Program>, store: PathBuf },
+    /// Answered with a [`records::Device`].
+    Open { lane: Lane, ordinal: usize, support: Option<Artifact>, seed: u64 },
+    /// Tells an open worker of the suite's own workloads. Answered with `()`.
+    Learn { file: SuiteFile, folder: PathBuf },
+    /// Answered with a [`records::Outcome`].
+    Measure { point: Point, artifacts: HashMap<String, Artifact>, sampling: Sampling },
+    Exit,
+}

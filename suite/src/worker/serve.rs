@@ -1,0 +1,75 @@
+//! The worker's side.
+
+use std::fs::File;
+use std::io::{self, BufRead, Write};
+use std::os::fd::AsFd;
+use std::sync::mpsc;
+use std::thread;
+
+use kernels::compile::Store;
+use kernels::{Bench, Failure};
+use records::Outcome;
+use serde::Serialize;
+
+use super::Request;
+use crate::Suite;
+
+pub fn serve() -> anyhow::Result<()> {
+    let mut replies = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    // What a kernel or a runtime prints must not be taken for a reply.
+    // SAFETY: both descriptors are open, and stay so.
+    unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) };
+
+    let mut state = State::default();
+    for line in requests() {
+        let reply = match serde_json::from_str(&line)? {
+            Request::Compile { toolchain, programs, store } => encode(toolchain.compile(&programs, &Store::at(&store))),
+            Request::Open { lane, ordinal, support, seed } => {
+                let device = kernels::device::open(lane, ordinal, support.as_ref());
+                encode(device.map(|device| state.bench.insert(Bench::new(device, seed)).device.description()))
+            }
+            Request::Learn { file, folder } => encode(Suite::parse(file, &folder).map(|suite| state.suite = Some(suite)).map_err(Failure::launch)),
+            Request::Measure { point, artifacts, sampling } => encode(state.with_job(&point, |bench, job| {
+                bench.artifacts = artifacts;
+                bench.measure(job, &sampling)
+            })),
+            Request::Exit => break,
+        }?;
+        replies.write_all(&reply)?;
+    }
+    // The system frees it all at once, and some runtimes crash when they are taken apart.
+    std::mem::forget(state);
+    Ok(())
+}
+
+#[derive(Default)]
+struct State {
+    bench: Option<Bench>,
+    suite: Option<Suite>,
+}
+
+impl State {
+    fn with_job(&mut self, point: &kernels::Point, action: impl FnOnce(&mut Bench, &mut dyn kernels::Job) -> Outcome) -> Result<Outcome, Failure> {
+        let workload = self.suite.as_ref().and_then(|suite| suite.workload(&point.workload));
+        let (bench, workload) = self.bench.as_mut().zip(workload).ok_or_else(|| Failure::launch("the worker was not prepared for this case"))?;
+        Ok(action(bench, workload.job(point).map_err(Failure::launch)?.as_mut()))
+    }
+}
+
+fn encode<T: Serialize>(reply: Result<T, Failure>) -> serde_json::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&reply)?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+/// The lines of standard input. It closes only when the parent is gone, however that came about;
+/// the worker then kills its process group, so that no hung kernel or compiler outlives the run.
+fn requests() -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        io::stdin().lock().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        // SAFETY: a plain system call. It names the group that this process leads, if it leads one.
+        unsafe { libc::killpg(std::process::id() as libc::pid_t, libc::SIGKILL) };
+    });
+    receiver
+}
