@@ -21,16 +21,25 @@ fn time_left(elapsed: Duration, done: u64, total: u64) -> String {
     if done == 0 {
         return String::new();
     }
-    format!("about {} left", HumanDuration(elapsed.mul_f64(total.saturating_sub(done) as f64 / done as f64)))
+    format!(
+        "about {} left",
+        HumanDuration(elapsed.mul_f64(total.saturating_sub(done) as f64 / done as f64))
+    )
 }
 
 impl Display {
     pub fn new() -> Self {
-        let bar = if io::stderr().is_terminal() { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        let bar =
+            if io::stderr().is_terminal() { ProgressBar::new(0) } else { ProgressBar::hidden() };
         let left = |state: &ProgressState, text: &mut dyn std::fmt::Write| {
-            let _ = text.write_str(&time_left(state.elapsed(), state.pos(), state.len().unwrap_or(0)));
+            let _ =
+                text.write_str(&time_left(state.elapsed(), state.pos(), state.len().unwrap_or(0)));
         };
-        bar.set_style(ProgressStyle::with_template(TEMPLATE).expect("the template is valid").with_key("left", left));
+        bar.set_style(
+            ProgressStyle::with_template(TEMPLATE)
+                .expect("the template is valid")
+                .with_key("left", left),
+        );
         bar.set_length(0);
         bar.enable_steady_tick(Duration::from_millis(500));
         Self { bar, last_line: Instant::now() }

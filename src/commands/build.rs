@@ -26,8 +26,13 @@ pub struct Arguments {
 
 fn architecture(text: &str) -> Result<String, String> {
     let text = text.trim().to_lowercase();
-    let number = text.strip_prefix("sm_").and_then(|number| number.parse::<u16>().ok()).filter(|number| (50..1000).contains(number));
-    number.map(|number| format!("sm_{number}")).ok_or_else(|| "write it as sm_90; `bench-suite doctor` on the GPU's machine shows it".to_owned())
+    let number = text
+        .strip_prefix("sm_")
+        .and_then(|number| number.parse::<u16>().ok())
+        .filter(|number| (50..1000).contains(number));
+    number.map(|number| format!("sm_{number}")).ok_or_else(|| {
+        "write it as sm_90; `bench-suite doctor` on the GPU's machine shows it".to_owned()
+    })
 }
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
@@ -41,7 +46,13 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     for (case, failure) in &built.failures {
         say(&format!("{}: {failure}", case.name));
     }
-    print(&format!("Built {} kernels for {} in {}.\n", built.kernels, arguments.arch, arguments.out.display()))?;
-    let only_tuning_points_failed = built.failures.iter().all(|(case, _)| case.stage == records::Stage::Screening);
+    print(&format!(
+        "Built {} kernels for {} in {}.\n",
+        built.kernels,
+        arguments.arch,
+        arguments.out.display()
+    ))?;
+    let only_tuning_points_failed =
+        built.failures.iter().all(|(case, _)| case.stage == records::Stage::Screening);
     Ok(if only_tuning_points_failed { Exit::Success } else { Exit::Failure })
 }

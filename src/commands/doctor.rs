@@ -22,16 +22,30 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let mut machine = Machine::new(arguments.kernels.as_deref(), &Interrupt::default())?;
     for target in Target::ALL {
-        let (state, detail) = machine.setup(target).map_or_else(|reason| ("missing", reason), |setup| ("ready", describe(&setup)));
+        let (state, detail) = machine
+            .setup(target)
+            .map_or_else(|reason| ("missing", reason), |setup| ("ready", describe(&setup)));
         print(&format!("{target:<18} {state:<8} {detail}\n"))?;
     }
-    print(&format!("\nCompiled kernels are cached in {}.\n", Store::user_cache().folder().display()))?;
+    print(&format!(
+        "\nCompiled kernels are cached in {}.\n",
+        Store::user_cache().folder().display()
+    ))?;
     Ok(Exit::Success)
 }
 
 fn describe(Setup { device, compiler, .. }: &Setup) -> String {
     let memory = HumanBytes(device.memory_bytes).to_string();
-    let driver = if device.driver.is_empty() { String::new() } else { format!("driver {}", device.driver) };
-    let compiler = compiler.as_ref().map(|compiler| format!("{} {}", compiler.name, compiler.version)).unwrap_or_default();
-    [&device.name, &device.architecture, &memory, &driver, &compiler].map(String::as_str).into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+    let driver =
+        if device.driver.is_empty() { String::new() } else { format!("driver {}", device.driver) };
+    let compiler = compiler
+        .as_ref()
+        .map(|compiler| format!("{} {}", compiler.name, compiler.version))
+        .unwrap_or_default();
+    [&device.name, &device.architecture, &memory, &driver, &compiler]
+        .map(String::as_str)
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(", ")
 }

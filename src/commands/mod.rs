@@ -1,6 +1,12 @@
 //! One file per subcommand.
 
+mod build;
+mod check;
+mod doctor;
+mod list;
 mod report;
+mod run;
+mod selecting;
 mod tune;
 
 use clap::Subcommand;
@@ -12,15 +18,28 @@ const RUNS_FOLDER: &str = "runs";
 
 #[derive(Subcommand)]
 pub enum Command {
-    Tune(tune::Arguments),
+    Run(run::Arguments),
     Report(report::Arguments),
+    Tune(tune::Arguments),
+    Build(build::Arguments),
+    Check(check::Arguments),
+    List(list::Arguments),
+    Doctor(doctor::Arguments),
+    #[command(name = suite::worker::SUBCOMMAND, hide = true)]
+    Worker,
 }
 
 impl Command {
     pub fn execute(self) -> anyhow::Result<Exit> {
         match self {
-            Self::Tune(arguments) => tune::execute(arguments),
+            Self::Run(arguments) => run::execute(arguments),
             Self::Report(arguments) => report::execute(arguments),
+            Self::Tune(arguments) => tune::execute(arguments),
+            Self::Build(arguments) => build::execute(arguments),
+            Self::Check(arguments) => check::execute(arguments),
+            Self::List(arguments) => list::execute(arguments),
+            Self::Doctor(arguments) => doctor::execute(arguments),
+            Self::Worker => suite::worker::serve().map(|()| Exit::Success),
         }
     }
 }

@@ -66,7 +66,13 @@ pub fn measure(suite: &Suite, mut arguments: Arguments) -> anyhow::Result<Option
 
     let (writer, folder) = match (resumed, arguments.out) {
         (Some((folder, earlier)), _) => {
-            ensure!(earlier.without_gpu == manifest.without_gpu, "{} was begun {} a GPU, and cannot go on {} one", folder.display(), with(!earlier.without_gpu), with(!manifest.without_gpu));
+            ensure!(
+                earlier.without_gpu == manifest.without_gpu,
+                "{} was begun {} a GPU, and cannot go on {} one",
+                folder.display(),
+                with(!earlier.without_gpu),
+                with(!manifest.without_gpu)
+            );
             (Writer::resume(&folder)?, folder)
         }
         (None, out) => {
@@ -74,8 +80,15 @@ pub fn measure(suite: &Suite, mut arguments: Arguments) -> anyhow::Result<Option
             (Writer::create(&folder, manifest)?, folder)
         }
     };
-    let resume_hint = || format!("What was finished is in {0}. Go on with: bench-suite run {1} --out {0} --resume", folder.display(), arguments.selecting.suite.display());
-    let run = Runner::new(suite, &mut machine, writer, &mut progress::Display::new(), started).execute(&plan);
+    let resume_hint = || {
+        format!(
+            "What was finished is in {0}. Go on with: bench-suite run {1} --out {0} --resume",
+            folder.display(),
+            arguments.selecting.suite.display()
+        )
+    };
+    let run = Runner::new(suite, &mut machine, writer, &mut progress::Display::new(), started)
+        .execute(&plan);
     drop(machine);
     if !run.as_ref().is_ok_and(Run::is_complete) {
         say(&resume_hint());
@@ -92,22 +105,41 @@ impl Arguments {
     /// Also takes over that run's selection of cases. An `--out` with no run in it yet starts one,
     /// so that a job script can pass `--resume` from its first attempt on.
     fn run_to_resume(&mut self, suite: &Suite) -> anyhow::Result<Option<(PathBuf, Manifest)>> {
-        let is_of_suite = |manifest: &Manifest| manifest.suite.as_ref().is_some_and(|file| file.text == suite.file.text);
+        let is_of_suite = |manifest: &Manifest| {
+            manifest.suite.as_ref().is_some_and(|file| file.text == suite.file.text)
+        };
         let folder = match &self.out {
             Some(folder) if !records::is_run_folder(folder) => return Ok(None),
             Some(folder) => folder.clone(),
             None => {
-                let mut runs = records::runs_in(Path::new(RUNS_FOLDER)).unwrap_or_default().into_iter().rev();
-                let latest = runs.find(|folder| Manifest::read(folder).is_ok_and(|manifest| is_of_suite(&manifest)));
+                let mut runs =
+                    records::runs_in(Path::new(RUNS_FOLDER)).unwrap_or_default().into_iter().rev();
+                let latest = runs.find(|folder| {
+                    Manifest::read(folder).is_ok_and(|manifest| is_of_suite(&manifest))
+                });
                 latest.with_context(|| format!("there is no run of this suite in {RUNS_FOLDER}/ to resume. Name its folder with --out"))?
             }
         };
         let earlier = Manifest::read(&folder)?;
-        ensure!(is_of_suite(&earlier), "{} is a run of another suite, or of this one before it was edited. Start a new run", folder.display());
-        let backends: Vec<_> = earlier.backends.iter().map(|name| name.parse()).collect::<Result<_, String>>().map_err(anyhow::Error::msg)?;
+        ensure!(
+            is_of_suite(&earlier),
+            "{} is a run of another suite, or of this one before it was edited. Start a new run",
+            folder.display()
+        );
+        let backends: Vec<_> = earlier
+            .backends
+            .iter()
+            .map(|name| name.parse())
+            .collect::<Result<_, String>>()
+            .map_err(anyhow::Error::msg)?;
         let Selecting { backend, filter, .. } = &mut self.selecting;
-        if (!backend.is_empty() && *backend != backends) || (filter.is_some() && *filter != earlier.filter) {
-            bail!("{} was begun with another --backend or --filter. Leave them out to go on with it", folder.display());
+        if (!backend.is_empty() && *backend != backends)
+            || (filter.is_some() && *filter != earlier.filter)
+        {
+            bail!(
+                "{} was begun with another --backend or --filter. Leave them out to go on with it",
+                folder.display()
+            );
         }
         (*backend, *filter) = (backends, earlier.filter.clone());
         Ok(Some((folder, earlier)))
@@ -117,7 +149,12 @@ impl Arguments {
 /// `runs/2027-01-02T134500Z-paper`, numbered if another run took that name in the same second.
 fn new_folder(manifest: &Manifest, suite: &Suite) -> anyhow::Result<PathBuf> {
     let time = manifest.started.split('.').next().unwrap_or_default().replace(':', "");
-    let stem: String = suite.stem().chars().filter(|character| character.is_ascii_alphanumeric() || "-_".contains(*character)).take(60).collect();
+    let stem: String = suite
+        .stem()
+        .chars()
+        .filter(|character| character.is_ascii_alphanumeric() || "-_".contains(*character))
+        .take(60)
+        .collect();
     let create = || {
         fs::create_dir_all(RUNS_FOLDER)?;
         for number in 1.. {
@@ -130,12 +167,27 @@ fn new_folder(manifest: &Manifest, suite: &Suite) -> anyhow::Result<PathBuf> {
         }
         unreachable!("the numbers never end")
     };
-    create().with_context(|| format!("cannot make a folder under {RUNS_FOLDER}/. Choose one with --out"))
+    create().with_context(|| {
+        format!("cannot make a folder under {RUNS_FOLDER}/. Choose one with --out")
+    })
 }
 
 fn describe(plan: &Plan) -> String {
-    let row = |planned: &suite::PlannedCase| format!("{:>11}  {:>6}  {}\n", HumanBytes(planned.memory_bytes).to_string(), planned.case.planned_rounds, planned.case.name);
+    let row = |planned: &suite::PlannedCase| {
+        format!(
+            "{:>11}  {:>6}  {}\n",
+            HumanBytes(planned.memory_bytes).to_string(),
+            planned.case.planned_rounds,
+            planned.case.name
+        )
+    };
     let rows: String = plan.cases.iter().map(row).collect();
     let most = plan.cases.iter().map(|planned| planned.memory_bytes).max().unwrap_or(0);
-    format!("{:>11}  rounds  case\n{rows}\n{} cases; {} combinations are ruled out. The largest needs {} of memory.\n", "memory", plan.cases.len(), plan.ruled_out, HumanBytes(most))
+    format!(
+        "{:>11}  rounds  case\n{rows}\n{} cases; {} combinations are ruled out. The largest needs {} of memory.\n",
+        "memory",
+        plan.cases.len(),
+        plan.ruled_out,
+        HumanBytes(most)
+    )
 }

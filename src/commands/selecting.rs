@@ -23,14 +23,20 @@ pub struct Selecting {
 
 impl Selecting {
     /// Also tells the user which back ends the plan goes without.
-    pub fn plan(&self, suite: &Suite, probe: impl FnMut(Target) -> Result<Available, String>) -> anyhow::Result<(Selection, Plan)> {
+    pub fn plan(
+        &self,
+        suite: &Suite,
+        probe: impl FnMut(Target) -> Result<Available, String>,
+    ) -> anyhow::Result<(Selection, Plan)> {
         let selection = Selection::new(suite, &self.backend, probe)?;
         for (backend, reason) in &selection.missing {
             say(&format!("Skipping {backend}: {reason}."));
         }
         let mut plan = Plan::new(suite, &selection)?;
         if plan.cases.is_empty() {
-            bail!("no experiment of this suite runs on these back ends. `bench-suite doctor` shows what this machine has; a `without_gpu` table lets an experiment run on the CPU");
+            bail!(
+                "no experiment of this suite runs on these back ends. `bench-suite doctor` shows what this machine has; a `without_gpu` table lets an experiment run on the CPU"
+            );
         }
         if let Some(text) = &self.filter {
             plan.filter(text);

@@ -44,14 +44,19 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn wait_until<T>(&self, interrupt: &Interrupt, mut ready: impl FnMut(&mut State) -> Option<T>) -> Result<T, Interrupted> {
+    fn wait_until<T>(
+        &self,
+        interrupt: &Interrupt,
+        mut ready: impl FnMut(&mut State) -> Option<T>,
+    ) -> Result<T, Interrupted> {
         let mut state = self.lock();
         loop {
             interrupt.check()?;
             if let Some(value) = ready(&mut state) {
                 return Ok(value);
             }
-            state = self.changed.wait_timeout(state, POLL).unwrap_or_else(PoisonError::into_inner).0;
+            state =
+                self.changed.wait_timeout(state, POLL).unwrap_or_else(PoisonError::into_inner).0;
         }
     }
 }
@@ -65,8 +70,18 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(prebuilt: Option<Store>, interrupt: &Interrupt) -> Self {
-        let shared = Shared { state: Mutex::default(), changed: Condvar::new(), cache: Store::user_cache(), closing: Interrupt::default() };
-        Self { shared: Arc::new(shared), prebuilt, interrupt: interrupt.clone(), threads: Vec::new() }
+        let shared = Shared {
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            cache: Store::user_cache(),
+            closing: Interrupt::default(),
+        };
+        Self {
+            shared: Arc::new(shared),
+            prebuilt,
+            interrupt: interrupt.clone(),
+            threads: Vec::new(),
+        }
     }
 
     /// Starts on what is not built yet, in about this order.
@@ -77,12 +92,19 @@ impl Builder {
             if state.results.contains_key(&unit.key) {
                 continue;
             }
-            let stored = self.prebuilt.iter().chain([&self.shared.cache]).find_map(|store| store.get(&unit.key));
+            let stored = self
+                .prebuilt
+                .iter()
+                .chain([&self.shared.cache])
+                .find_map(|store| store.get(&unit.key));
             let is_missing = stored.is_none();
             state.results.insert(unit.key.clone(), stored.map(Ok));
             if is_missing {
                 state.unfinished += 1;
-                let is_kin = |family: &&mut Vec<Unit>| family[0].program.batches_with(&unit.program) && family[0].toolchain == unit.toolchain;
+                let is_kin = |family: &&mut Vec<Unit>| {
+                    family[0].program.batches_with(&unit.program)
+                        && family[0].toolchain == unit.toolchain
+                };
                 match families.iter_mut().find(is_kin) {
                     Some(family) => family.push(unit),
                     None => families.push(vec![unit]),
@@ -91,7 +113,9 @@ impl Builder {
         }
         let cores = kernels::device::processor::threads();
         let batch_size = state.unfinished.div_ceil(cores).clamp(1, MAX_BATCH);
-        state.queue.extend(families.iter().flat_map(|family| family.chunks(batch_size)).map(<[Unit]>::to_vec));
+        state.queue.extend(
+            families.iter().flat_map(|family| family.chunks(batch_size)).map(<[Unit]>::to_vec),
+        );
 
         while self.threads.len() < cores.min(state.queue.len()) {
             let shared = self.shared.clone();
@@ -133,21 +157,43 @@ fn compile_batches(shared: &Shared) -> Result<(), Interrupted> {
             }
             compiled => {
                 state.unfinished -= batch.len();
-                let result = |index: usize| compiled.as_ref().map(|artifacts| artifacts[index].clone()).map_err(Failure::clone);
-                state.results.extend(batch.into_iter().enumerate().map(|(index, unit)| (unit.key, Some(result(index)))));
+                let result = |index: usize| {
+                    compiled
+                        .as_ref()
+                        .map(|artifacts| artifacts[index].clone())
+                        .map_err(Failure::clone)
+                };
+                state.results.extend(
+                    batch
+                        .into_iter()
+                        .enumerate()
+                        .map(|(index, unit)| (unit.key, Some(result(index)))),
+                );
             }
         }
         shared.changed.notify_all();
     }
 }
 
-fn compile(batch: &[Unit], worker: &mut Option<Worker>, shared: &Shared) -> Result<Result<Vec<Artifact>, Failure>, Interrupted> {
-    let worker = match worker.take().filter(Worker::is_alive).map_or_else(|| Worker::start(&shared.closing), Ok) {
+fn compile(
+    batch: &[Unit],
+    worker: &mut Option<Worker>,
+    shared: &Shared,
+) -> Result<Result<Vec<Artifact>, Failure>, Interrupted> {
+    let worker = match worker
+        .take()
+        .filter(Worker::is_alive)
+        .map_or_else(|| Worker::start(&shared.closing), Ok)
+    {
         Ok(started) => worker.insert(started),
         Err(error) => return Ok(Err(Failure::compile(format!("{error:#}")))),
     };
     let programs = batch.iter().map(|unit| unit.program.clone()).collect();
-    let request = Request::Compile { toolchain: Toolchain::clone(&batch[0].toolchain), programs, store: shared.cache.folder().to_owned() };
+    let request = Request::Compile {
+        toolchain: Toolchain::clone(&batch[0].toolchain),
+        programs,
+        store: shared.cache.folder().to_owned(),
+    };
     // Whatever became of the compiler, the kernel did not compile.
     Ok(worker.ask(&request, batch[0].time_limit)?.map_err(Failure::compile))
 }

@@ -28,13 +28,17 @@ impl Choice {
 
     /// The targets that it may come to, the preferred one first.
     pub fn targets(self) -> impl Iterator<Item = Target> {
-        self.backend().targets().filter(move |target| self == Self::Any(target.backend()) || self == Self::Exactly(*target))
+        self.backend().targets().filter(move |target| {
+            self == Self::Any(target.backend()) || self == Self::Exactly(*target)
+        })
     }
 
     /// The narrower of two choices, if they overlap.
     pub fn within(self, other: Self) -> Option<Self> {
         match (self, other) {
-            (Self::Any(backend), narrower) | (narrower, Self::Any(backend)) => (narrower.backend() == backend).then_some(narrower),
+            (Self::Any(backend), narrower) | (narrower, Self::Any(backend)) => {
+                (narrower.backend() == backend).then_some(narrower)
+            }
             _ => (self == other).then_some(self),
         }
     }

@@ -31,29 +31,52 @@ impl Machine {
     pub fn new(kernels: Option<&Path>, interrupt: &Interrupt) -> anyhow::Result<Self> {
         let ordinal = 0;
         let gpu = cuda::gpus().map(|mut gpus| gpus.swap_remove(ordinal));
-        let toolchains = Toolchains::new(gpu.as_ref().ok().map(|gpu| gpu.architecture.clone()), kernels)?;
-        let devices = HashMap::from([(Lane::CudaDriver, gpu), (Lane::Host, Ok(processor::describe()))]);
-        Ok(Self { toolchains, builder: Builder::new(kernels.map(Store::at), interrupt), interrupt: interrupt.clone(), ordinal, devices })
+        let toolchains =
+            Toolchains::new(gpu.as_ref().ok().map(|gpu| gpu.architecture.clone()), kernels)?;
+        let devices =
+            HashMap::from([(Lane::CudaDriver, gpu), (Lane::Host, Ok(processor::describe()))]);
+        Ok(Self {
+            toolchains,
+            builder: Builder::new(kernels.map(Store::at), interrupt),
+            interrupt: interrupt.clone(),
+            ordinal,
+            devices,
+        })
     }
 
     /// What results of `target` would be measured with, or all that is missing and how to get it.
     pub fn setup(&mut self, target: Target) -> Result<Setup, String> {
         let compiler = self.toolchains.check(target).and_then(|()| match target {
-            Target::Cpu => Ok(Compiler { name: "rustc".to_owned(), version: env!("RUSTC_VERSION").to_owned(), flags: vec![format!("--profile={}", env!("PROFILE"))] }),
+            Target::Cpu => Ok(Compiler {
+                name: "rustc".to_owned(),
+                version: env!("RUSTC_VERSION").to_owned(),
+                flags: vec![format!("--profile={}", env!("PROFILE"))],
+            }),
             _ => Ok(self.toolchains.get(target)?.compiler.clone()),
         });
         if compiler.is_ok() && !self.devices.contains_key(&target.lane()) {
-            let opened = self.open(target.lane(), 0).unwrap_or_else(|error| Err(Failure::launch(error)));
-            self.devices.insert(target.lane(), opened.map(|(_, device)| device).map_err(|failure| failure.message));
+            let opened =
+                self.open(target.lane(), 0).unwrap_or_else(|error| Err(Failure::launch(error)));
+            self.devices.insert(
+                target.lane(),
+                opened.map(|(_, device)| device).map_err(|failure| failure.message),
+            );
         }
         match (self.devices.get(&target.lane()).cloned(), compiler) {
-            (Some(Ok(device)), Ok(compiler)) => Ok(Setup { device, compiler: Some(compiler), route: target.route() }),
-            (device, compiler) => Err([device.and_then(Result::err), compiler.err()].into_iter().flatten().collect::<Vec<_>>().join("; and ")),
+            (Some(Ok(device)), Ok(compiler)) => {
+                Ok(Setup { device, compiler: Some(compiler), route: target.route() })
+            }
+            (device, compiler) => Err([device.and_then(Result::err), compiler.err()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join("; and ")),
         }
     }
 
     pub fn probe(&mut self, target: Target) -> Result<Available, String> {
-        self.setup(target).map(|setup| Available { target, is_gpu: setup.device.kind == DeviceKind::Gpu })
+        self.setup(target)
+            .map(|setup| Available { target, is_gpu: setup.device.kind == DeviceKind::Gpu })
     }
 
     /// Starts compiling what a lane's device needs, and gives its key.
@@ -64,7 +87,11 @@ impl Machine {
     }
 
     /// A fresh worker with the lane's device open.
-    pub(crate) fn open(&mut self, lane: Lane, seed: u64) -> anyhow::Result<Result<(Worker, Device), Failure>> {
+    pub(crate) fn open(
+        &mut self,
+        lane: Lane,
+        seed: u64,
+    ) -> anyhow::Result<Result<(Worker, Device), Failure>> {
         let support: Result<Option<Artifact>, Failure> = match self.submit_support(lane) {
             Ok(Some(key)) => self.builder.wait_for(&key)?.map(Some),
             other => other.map(|_| None),
@@ -74,7 +101,8 @@ impl Machine {
             Err(failure) => return Ok(Err(failure)),
         };
         let mut worker = Worker::start(&self.interrupt)?;
-        let device = worker.ask(&Request::Open { lane, ordinal: self.ordinal, support, seed }, OPEN_TIME_LIMIT)?;
+        let device = worker
+            .ask(&Request::Open { lane, ordinal: self.ordinal, support, seed }, OPEN_TIME_LIMIT)?;
         Ok(device.map(|device| (worker, device)))
     }
 }

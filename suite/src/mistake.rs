@@ -24,7 +24,12 @@ impl Mistake {
     }
 
     /// `written` is not a `kind` that is known.
-    pub fn unknown(span: Range<usize>, kind: &str, written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn unknown(
+        span: Range<usize>,
+        kind: &str,
+        written: &str,
+        known: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
         Self::at(span, format!("unknown {kind} `{written}`")).with_help(suggest(written, known))
     }
 
@@ -32,7 +37,9 @@ impl Mistake {
         let (span, message) = (error.span().unwrap_or_default(), error.message());
         // serde words these as "unknown field `a`, expected one of `b`, `c`".
         let mut quoted = message.split('`').skip(1).step_by(2);
-        let kind = [("unknown field", "key"), ("unknown variant", "value")].into_iter().find(|(start, _)| message.starts_with(start));
+        let kind = [("unknown field", "key"), ("unknown variant", "value")]
+            .into_iter()
+            .find(|(start, _)| message.starts_with(start));
         match (kind, quoted.next()) {
             (Some((_, kind)), Some(written)) => Self::unknown(span, kind, written, quoted),
             _ => Self::at(span, message.replace("missing field", "missing key")),
@@ -40,9 +47,14 @@ impl Mistake {
     }
 
     pub fn render(&self, path: &str, text: &str) -> anyhow::Error {
-        let span = text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end);
-        let snippet = Snippet::source(text).path(path).annotation(AnnotationKind::Primary.span(span));
-        let group = Level::ERROR.primary_title(&self.message).element(snippet).elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        let span =
+            text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end);
+        let snippet =
+            Snippet::source(text).path(path).annotation(AnnotationKind::Primary.span(span));
+        let group = Level::ERROR
+            .primary_title(&self.message)
+            .element(snippet)
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         let rendered = Renderer::plain().render(&[group]);
         anyhow::anyhow!("{}", rendered.strip_prefix("error: ").unwrap_or(&rendered))
     }
@@ -58,7 +70,10 @@ pub fn suggest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) 
     }
     let written: String = written.chars().take(100).flat_map(char::to_lowercase).collect();
     let similarity = |name: &&String| strsim::jaro_winkler(&written, name);
-    let nearest = names.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))).filter(|name| similarity(name) >= LIKELY_SLIP);
+    let nearest = names
+        .iter()
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))
+        .filter(|name| similarity(name) >= LIKELY_SLIP);
     match nearest {
         Some(name) => format!("did you mean `{name}`? The choices are {}", names.join(", ")),
         None if names.is_empty() => "there are none here".to_owned(),

@@ -29,16 +29,32 @@ impl Prebuilder {
         self.0.check(target).map(|()| Available { target, is_gpu: target.lane() != Lane::Host })
     }
 
-    pub fn build(mut self, plan: &Plan, folder: &Path, progress: &mut dyn Progress, interrupt: &Interrupt) -> anyhow::Result<Prebuilt> {
+    pub fn build(
+        mut self,
+        plan: &Plan,
+        folder: &Path,
+        progress: &mut dyn Progress,
+        interrupt: &Interrupt,
+    ) -> anyhow::Result<Prebuilt> {
         let mut units: BTreeMap<String, (Unit, &records::Case)> = BTreeMap::new();
         for planned in &plan.cases {
             let (job, target) = (planned.job(), planned.point.target);
-            let own: Result<Vec<Unit>, String> = job.programs().into_iter().map(|program| self.0.unit(target, program, planned.compile_time_limit)).collect();
-            for unit in own.and_then(|own| Ok(own.into_iter().chain(self.0.support_unit(target.lane())?))).map_err(anyhow::Error::msg)? {
+            let own: Result<Vec<Unit>, String> = job
+                .programs()
+                .into_iter()
+                .map(|program| self.0.unit(target, program, planned.compile_time_limit))
+                .collect();
+            for unit in own
+                .and_then(|own| Ok(own.into_iter().chain(self.0.support_unit(target.lane())?)))
+                .map_err(anyhow::Error::msg)?
+            {
                 units.entry(unit.key.clone()).or_insert((unit, &planned.case));
             }
         }
-        anyhow::ensure!(!units.is_empty(), "there is nothing to build: no compiler for this suite's back ends is installed, and `cpu` needs none");
+        anyhow::ensure!(
+            !units.is_empty(),
+            "there is nothing to build: no compiler for this suite's back ends is installed, and `cpu` needs none"
+        );
         let store = Store::at(folder);
         write_index(&store, units.values().map(|(unit, _)| &*unit.toolchain))?;
 
@@ -49,7 +65,9 @@ impl Prebuilder {
         for (key, (_, case)) in &units {
             progress.begin(&case.name);
             match builder.wait_for(key)? {
-                Ok(artifact) => store.import(key, &artifact).with_context(|| format!("cannot write to {}", folder.display()))?,
+                Ok(artifact) => store
+                    .import(key, &artifact)
+                    .with_context(|| format!("cannot write to {}", folder.display()))?,
                 Err(failure) => failures.push(((*case).clone(), failure)),
             }
             progress.advance(1);

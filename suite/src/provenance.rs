@@ -42,7 +42,8 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
         seed: suite.seed,
         host: host(),
         commit: commit(&suite.folder),
-        without_gpu: !selection.has_gpu && suite.experiments.iter().any(|experiment| experiment.scales_down),
+        without_gpu: !selection.has_gpu
+            && suite.experiments.iter().any(|experiment| experiment.scales_down),
         missing_backends: selection.missing.clone(),
         experiments: experiments.collect(),
         claims: suite.claims.clone(),
@@ -54,7 +55,9 @@ fn varying_axes(design: &Design) -> Vec<String> {
     let mut axes: Vec<String> = Vec::new();
     for grids in [&design.problems, &design.sweeps] {
         for (name, values) in grids.iter().flat_map(|grid| &grid.0) {
-            if !axes.contains(name) && grids.iter().any(|grid| grid.values(name) != Some(&values[..1])) {
+            if !axes.contains(name)
+                && grids.iter().any(|grid| grid.values(name) != Some(&values[..1]))
+            {
                 axes.push(name.clone());
             }
         }
@@ -63,7 +66,12 @@ fn varying_axes(design: &Design) -> Vec<String> {
 }
 
 pub fn host() -> Host {
-    let kernel = |name: &str| fs::read_to_string(Path::new("/proc/sys/kernel").join(name)).unwrap_or_default().trim().to_owned();
+    let kernel = |name: &str| {
+        fs::read_to_string(Path::new("/proc/sys/kernel").join(name))
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
+    };
     let processor = processor::describe();
     Host {
         name: kernel("hostname"),
@@ -71,11 +79,20 @@ pub fn host() -> Host {
         processor: processor.name,
         threads: processor.compute_units,
         memory_bytes: processor.memory_bytes,
-        environment: RECORDED_VARIABLES.iter().filter_map(|name| Some(((*name).to_owned(), env::var(name).ok()?))).collect(),
+        environment: RECORDED_VARIABLES
+            .iter()
+            .filter_map(|name| Some(((*name).to_owned(), env::var(name).ok()?)))
+            .collect(),
     }
 }
 
 fn commit(folder: &Path) -> Option<String> {
-    let output = Command::new("git").arg("-C").arg(folder).args(["rev-parse", "HEAD"]).stdin(Stdio::null()).output().ok()?;
+    let output = Command::new("git")
+        .arg("-C")
+        .arg(folder)
+        .args(["rev-parse", "HEAD"])
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

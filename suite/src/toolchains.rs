@@ -23,10 +23,19 @@ pub struct Toolchains {
 }
 
 impl Toolchains {
-    pub fn new(architecture: Option<String>, prebuilt_folder: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn new(
+        architecture: Option<String>,
+        prebuilt_folder: Option<&Path>,
+    ) -> anyhow::Result<Self> {
         let prebuilt = prebuilt_folder.map(read_index).transpose()?.unwrap_or_default();
-        if let Some((here, built_for)) = architecture.as_ref().zip(prebuilt.iter().find_map(|toolchain| toolchain.architecture.as_ref())) {
-            ensure!(here == built_for, "the kernels were built for {built_for}, but this GPU is {here}. Build them again with `--arch {here}`");
+        if let Some((here, built_for)) = architecture
+            .as_ref()
+            .zip(prebuilt.iter().find_map(|toolchain| toolchain.architecture.as_ref()))
+        {
+            ensure!(
+                here == built_for,
+                "the kernels were built for {built_for}, but this GPU is {here}. Build them again with `--arch {here}`"
+            );
         }
         Ok(Self { architecture, prebuilt, found: HashMap::new() })
     }
@@ -37,7 +46,10 @@ impl Toolchains {
             let installed = Toolchain::find(target, self.architecture.as_deref());
             match self.prebuilt.iter().find(|prebuilt| prebuilt.target == target) {
                 // The very same compiler may add what the folder lacks; any other would mix two.
-                Some(prebuilt) => Ok(installed.ok().filter(|installed| installed.compiler == prebuilt.compiler).unwrap_or_else(|| prebuilt.clone())),
+                Some(prebuilt) => Ok(installed
+                    .ok()
+                    .filter(|installed| installed.compiler == prebuilt.compiler)
+                    .unwrap_or_else(|| prebuilt.clone())),
                 None => installed,
             }
         };
@@ -57,7 +69,12 @@ impl Toolchains {
         self.get(Target::Nvrtc).or_else(|reason| self.get(Target::Nvcc).map_err(|_| reason))
     }
 
-    pub fn unit(&mut self, target: Target, program: &Program, time_limit: Duration) -> Result<Unit, String> {
+    pub fn unit(
+        &mut self,
+        target: Target,
+        program: &Program,
+        time_limit: Duration,
+    ) -> Result<Unit, String> {
         let is_foreign = program.language == Language::Cuda && target.backend() != Backend::Cuda;
         let toolchain = if is_foreign { self.any_cuda() } else { self.get(target) }?;
         Ok(Unit { key: toolchain.key(program), toolchain, program: program.clone(), time_limit })
@@ -65,21 +82,33 @@ impl Toolchains {
 
     pub fn support_unit(&mut self, lane: Lane) -> Result<Option<Unit>, String> {
         let target = if let Lane::SyclRuntime(target) = lane { target } else { Target::SyclDriver };
-        kernels::device::support_program(lane).map(|program| self.unit(target, &program, Measure::default().compile_time_limit)).transpose()
+        kernels::device::support_program(lane)
+            .map(|program| self.unit(target, &program, Measure::default().compile_time_limit))
+            .transpose()
     }
 }
 
 fn read_index(folder: &Path) -> anyhow::Result<Vec<Toolchain>> {
-    let read = || anyhow::Ok(serde_json::from_str(&records::text::read(&folder.join(INDEX_FILE), 1)?)?);
-    read().with_context(|| format!("{} holds no prebuilt kernels; `bench-suite build` makes them", folder.display()))
+    let read =
+        || anyhow::Ok(serde_json::from_str(&records::text::read(&folder.join(INDEX_FILE), 1)?)?);
+    read().with_context(|| {
+        format!("{} holds no prebuilt kernels; `bench-suite build` makes them", folder.display())
+    })
 }
 
 /// Adds `used` to the folder's index, in place of any earlier compilers of the same targets.
-pub fn write_index<'a>(store: &Store, used: impl Iterator<Item = &'a Toolchain>) -> anyhow::Result<()> {
+pub fn write_index<'a>(
+    store: &Store,
+    used: impl Iterator<Item = &'a Toolchain>,
+) -> anyhow::Result<()> {
     let mut index = read_index(store.folder()).unwrap_or_default();
     for toolchain in used {
-        index.retain(|earlier| earlier.target != toolchain.target && earlier.architecture == toolchain.architecture);
+        index.retain(|earlier| {
+            earlier.target != toolchain.target && earlier.architecture == toolchain.architecture
+        });
         index.push(Toolchain { location: None, ..toolchain.clone() });
     }
-    store.write(&store.folder().join(INDEX_FILE), &serde_json::to_vec_pretty(&index)?).with_context(|| format!("cannot write to {}", store.folder().display()))
+    store
+        .write(&store.folder().join(INDEX_FILE), &serde_json::to_vec_pretty(&index)?)
+        .with_context(|| format!("cannot write to {}", store.folder().display()))
 }

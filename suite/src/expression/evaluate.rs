@@ -12,7 +12,9 @@ impl Node {
     pub(super) fn evaluate(&self, value_of: Lookup<'_>) -> Result<Value, Error> {
         match &self.kind {
             Kind::Literal(value) => Ok(value.clone()),
-            Kind::Name(name) => value_of(name).ok_or_else(|| self.error(format!("`{name}` has no value here"))),
+            Kind::Name(name) => {
+                value_of(name).ok_or_else(|| self.error(format!("`{name}` has no value here")))
+            }
             Kind::Apply(operator, operands) => self.apply(*operator, operands, value_of),
         }
     }
@@ -20,26 +22,40 @@ impl Node {
     pub(super) fn truth(&self, value_of: Lookup<'_>) -> Result<bool, Error> {
         match self.evaluate(value_of)? {
             Value::Bool(truth) => Ok(truth),
-            other => Err(self.error(format!("this is `{other}`, where true or false is needed: compare it with something"))),
+            other => Err(self.error(format!(
+                "this is `{other}`, where true or false is needed: compare it with something"
+            ))),
         }
     }
 
     fn number(&self, value_of: Lookup<'_>) -> Result<Value, Error> {
         let value = self.evaluate(value_of)?;
-        if value.as_number().is_some() { Ok(value) } else { Err(self.error(format!("this is `{value}`, where a number is needed"))) }
+        if value.as_number().is_some() {
+            Ok(value)
+        } else {
+            Err(self.error(format!("this is `{value}`, where a number is needed")))
+        }
     }
 
     fn error(&self, message: String) -> Error {
         Error { message, span: self.span.clone() }
     }
 
-    fn apply(&self, operator: Operator, operands: &[Self], value_of: Lookup<'_>) -> Result<Value, Error> {
+    fn apply(
+        &self,
+        operator: Operator,
+        operands: &[Self],
+        value_of: Lookup<'_>,
+    ) -> Result<Value, Error> {
         let truth = |index: usize| operands[index].truth(value_of);
         let order = || {
             let (left, right) = (operands[0].evaluate(value_of)?, operands[1].evaluate(value_of)?);
-            compare(&left, &right).ok_or_else(|| self.error(format!("cannot compare `{left}` with `{right}`")))
+            compare(&left, &right)
+                .ok_or_else(|| self.error(format!("cannot compare `{left}` with `{right}`")))
         };
-        let calculate = |operator, left: &Value, right: &Value| arithmetic(operator, left, right).map_err(|message| self.error(message.to_owned()));
+        let calculate = |operator, left: &Value, right: &Value| {
+            arithmetic(operator, left, right).map_err(|message| self.error(message.to_owned()))
+        };
         Ok(Value::Bool(match operator {
             Operator::Or => truth(0)? || truth(1)?,
             Operator::And => truth(0)? && truth(1)?,
@@ -50,10 +66,14 @@ impl Node {
             Operator::LessOrEqual => order()?.is_le(),
             Operator::Greater => order()?.is_gt(),
             Operator::GreaterOrEqual => order()?.is_ge(),
-            Operator::Negate | Operator::Sqrt | Operator::Log2 => return calculate(operator, &Value::Int(0), &operands[0].number(value_of)?),
+            Operator::Negate | Operator::Sqrt | Operator::Log2 => {
+                return calculate(operator, &Value::Int(0), &operands[0].number(value_of)?);
+            }
             _ => {
                 let first = operands[0].number(value_of)?;
-                return operands[1..].iter().try_fold(first, |left, right| calculate(operator, &left, &right.number(value_of)?));
+                return operands[1..].iter().try_fold(first, |left, right| {
+                    calculate(operator, &left, &right.number(value_of)?)
+                });
             }
         }))
     }
@@ -63,7 +83,9 @@ fn compare(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
         (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
         (Value::Bool(left), Value::Bool(right)) => Some(left.cmp(right)),
-        (Value::Text(left), Value::Text(right)) => Some(left.to_lowercase().cmp(&right.to_lowercase())),
+        (Value::Text(left), Value::Text(right)) => {
+            Some(left.to_lowercase().cmp(&right.to_lowercase()))
+        }
         _ => left.as_number()?.partial_cmp(&right.as_number()?),
     }
 }
@@ -92,7 +114,9 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Result<Value, 
             _ => None,
         };
         if let Some(whole) = whole {
-            return i64::try_from(whole).map(Value::Int).map_err(|_| "the result is too large for 64 bits");
+            return i64::try_from(whole)
+                .map(Value::Int)
+                .map_err(|_| "the result is too large for 64 bits");
         }
     }
     let result = match operator {
@@ -110,5 +134,9 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Result<Value, 
         Log2 => y.log2(),
         _ => unreachable!("{operator:?} is not arithmetic"),
     };
-    if result.is_finite() { Ok(Value::Float(result)) } else { Err("the result is too large, or not a number") }
+    if result.is_finite() {
+        Ok(Value::Float(result))
+    } else {
+        Err("the result is too large, or not a number")
+    }
 }

@@ -97,7 +97,9 @@ mod tests {
             "shape" => Some("star".into()),
             _ => None,
         };
-        Expression::parse(text).and_then(|expression| expression.evaluate(&value_of)).map_err(|error| error.message)
+        Expression::parse(text)
+            .and_then(|expression| expression.evaluate(&value_of))
+            .map_err(|error| error.message)
     }
 
     #[test]

@@ -44,7 +44,10 @@ const FUNCTIONS: [(&str, Operator, Range<usize>); 5] = [
 
 pub fn parse(text: &str) -> Result<Node, Error> {
     if text.len() > MAX_LENGTH {
-        return Err(Error { message: format!("an expression may have {MAX_LENGTH} characters at most"), span: 0..0 });
+        return Err(Error {
+            message: format!("an expression may have {MAX_LENGTH} characters at most"),
+            span: 0..0,
+        });
     }
     let mut parser = Parser { text, position: 0, depth: 0 };
     let root = parser.expression(0)?;
@@ -76,7 +79,8 @@ impl<'a> Parser<'a> {
 
     fn looks_at(&mut self, token: &str) -> bool {
         let Some((head, tail)) = self.rest().split_at_checked(token.len()) else { return false };
-        head.eq_ignore_ascii_case(token) && !(token.starts_with(is_word_character) && tail.starts_with(is_word_character))
+        head.eq_ignore_ascii_case(token)
+            && !(token.starts_with(is_word_character) && tail.starts_with(is_word_character))
     }
 
     fn take(&mut self, token: &str) -> bool {
@@ -97,18 +101,28 @@ impl<'a> Parser<'a> {
     fn expression(&mut self, weakest: u8) -> Result<Node, Error> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(self.error_here(&format!("an expression may be nested {MAX_DEPTH} deep at most")));
+            return Err(
+                self.error_here(&format!("an expression may be nested {MAX_DEPTH} deep at most"))
+            );
         }
         let mut left = self.operand()?;
         let mut compared = false;
-        while let Some((token, operator, strength)) = INFIX.into_iter().find(|(token, ..)| self.looks_at(token)).filter(|(.., strength)| *strength >= weakest) {
+        while let Some((token, operator, strength)) = INFIX
+            .into_iter()
+            .find(|(token, ..)| self.looks_at(token))
+            .filter(|(.., strength)| *strength >= weakest)
+        {
             if compared && strength == COMPARISON {
                 return Err(self.error_here("comparisons do not chain: join them with `and`"));
             }
             compared = strength == COMPARISON;
             self.take(token);
-            let right = self.expression(if operator == Operator::Power { NEGATION } else { strength + 1 })?;
-            left = Node { span: left.span.start..right.span.end, kind: Kind::Apply(operator, vec![left, right]) };
+            let right =
+                self.expression(if operator == Operator::Power { NEGATION } else { strength + 1 })?;
+            left = Node {
+                span: left.span.start..right.span.end,
+                kind: Kind::Apply(operator, vec![left, right]),
+            };
         }
         self.depth -= 1;
         Ok(left)
@@ -127,7 +141,9 @@ impl<'a> Parser<'a> {
         } else {
             match rest.chars().next() {
                 Some(quote @ ('\'' | '"')) => {
-                    let (text, _) = rest[1..].split_once(quote).ok_or_else(|| self.error_here("this quote is never closed"))?;
+                    let (text, _) = rest[1..]
+                        .split_once(quote)
+                        .ok_or_else(|| self.error_here("this quote is never closed"))?;
                     self.position += text.len() + 2;
                     Kind::Literal(text.into())
                 }
@@ -149,10 +165,14 @@ impl<'a> Parser<'a> {
         let mut previous = ' ';
         let (text, span) = self.take_while(|character| {
             let after_exponent = matches!(std::mem::replace(&mut previous, character), 'e' | 'E');
-            is_word_character(character) || character == '.' || (after_exponent && matches!(character, '+' | '-'))
+            is_word_character(character)
+                || character == '.'
+                || (after_exponent && matches!(character, '+' | '-'))
         });
         let digits = text.replace('_', "");
-        let value = digits.parse().ok().map(Value::Int).or_else(|| digits.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float));
+        let value = digits.parse().ok().map(Value::Int).or_else(|| {
+            digits.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Float)
+        });
         value.map(Kind::Literal).ok_or(Error { message: format!("`{text}` is not a number"), span })
     }
 
@@ -161,12 +181,18 @@ impl<'a> Parser<'a> {
         let word = word.to_ascii_lowercase();
         if !self.looks_at("(") {
             self.position = span.end;
-            return Ok(word.parse().map_or(Kind::Name(word), |truth| Kind::Literal(Value::Bool(truth))));
+            return Ok(word
+                .parse()
+                .map_or(Kind::Name(word), |truth| Kind::Literal(Value::Bool(truth))));
         }
         self.take("(");
-        let Some((_, operator, counts)) = FUNCTIONS.into_iter().find(|(name, ..)| *name == word) else {
+        let Some((_, operator, counts)) = FUNCTIONS.into_iter().find(|(name, ..)| *name == word)
+        else {
             let names = FUNCTIONS.map(|(name, ..)| name).join(", ");
-            return Err(Error { message: format!("there is no function `{word}`; the functions are {names}"), span });
+            return Err(Error {
+                message: format!("there is no function `{word}`; the functions are {names}"),
+                span,
+            });
         };
         let mut arguments = vec![self.expression(0)?];
         while self.take(",") {
@@ -174,7 +200,10 @@ impl<'a> Parser<'a> {
         }
         self.close()?;
         if !counts.contains(&arguments.len()) {
-            return Err(Error { message: format!("`{word}` cannot take {} argument(s)", arguments.len()), span });
+            return Err(Error {
+                message: format!("`{word}` cannot take {} argument(s)", arguments.len()),
+                span,
+            });
         }
         Ok(Kind::Apply(operator, arguments))
     }

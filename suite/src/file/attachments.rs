@@ -19,7 +19,8 @@ impl Attachments {
 
     pub fn read(&mut self, path: &str) -> Result<&str, records::Error> {
         if !self.texts.contains_key(path) {
-            self.texts.insert(path.to_owned(), records::text::read(&self.folder.join(path), LIMIT_MIB)?);
+            self.texts
+                .insert(path.to_owned(), records::text::read(&self.folder.join(path), LIMIT_MIB)?);
         }
         Ok(&self.texts[path])
     }

@@ -57,9 +57,17 @@ impl Experiment {
     pub(super) fn check(wire: &WireExperiment, context: &mut Context<'_>) -> Result<Self, Mistake> {
         let name = wire.name.trim();
         if name.is_empty() || name.len() > MAX_NAME_LENGTH || name.contains(char::is_control) {
-            return Err(wire.name.mistake(format!("a name must be one line of 1 to {MAX_NAME_LENGTH} characters")));
+            return Err(wire
+                .name
+                .mistake(format!("a name must be one line of 1 to {MAX_NAME_LENGTH} characters")));
         }
-        let workload = find(context.workloads, |workload| &workload.description().name, &wire.workload, "workload")?.clone();
+        let workload = find(
+            context.workloads,
+            |workload| &workload.description().name,
+            &wire.workload,
+            "workload",
+        )?
+        .clone();
         let with_gpu = Design::check(wire, workload.description(), context.measure)?;
         let measure = context.measure_without_gpu.clone().overridden_by(wire.measure.as_ref())?;
         let mut without_gpu = Design { measure, ..with_gpu.clone() };
@@ -69,7 +77,11 @@ impl Experiment {
         Ok(Self {
             name: wire.name.with(name.to_owned()),
             description: wire.description.clone().unwrap_or_default(),
-            reference: wire.reference.as_ref().map(|name| check_reference(name, context.attachments)).transpose()?,
+            reference: wire
+                .reference
+                .as_ref()
+                .map(|name| check_reference(name, context.attachments))
+                .transpose()?,
             threshold: wire.threshold.as_ref().map(fraction).transpose()?,
             scales_down: wire.without_gpu.is_some(),
             workload,
@@ -80,7 +92,11 @@ impl Experiment {
 }
 
 impl Design {
-    fn check(wire: &WireExperiment, workload: &Description, measure: &Measure) -> Result<Self, Mistake> {
+    fn check(
+        wire: &WireExperiment,
+        workload: &Description,
+        measure: &Measure,
+    ) -> Result<Self, Mistake> {
         let variants = match &wire.variants {
             Some(written) => check_variants(written, workload)?,
             None => vec![workload.variants[0].name.clone()],
@@ -89,9 +105,21 @@ impl Design {
             Some(written) => check_backends(written, &variants, workload)?,
             None => offered(&variants, workload).map(Choice::Any).collect(),
         };
-        if let Some(stranded) = wire.variants.iter().flat_map(|written| &written.0).zip(&variants).find(|(_, variant)| backends.iter().all(|choice| workload.variant(variant, choice.backend()).is_none())) {
-            let own: Vec<&str> = offered(std::slice::from_ref(stranded.1), workload).map(Backend::name).collect();
-            return Err(stranded.0.mistake(format!("`{}` runs on none of these back ends", stranded.1)).with_help(format!("it runs on {}", own.join(", "))));
+        if let Some(stranded) = wire
+            .variants
+            .iter()
+            .flat_map(|written| &written.0)
+            .zip(&variants)
+            .find(|(_, variant)| {
+                backends.iter().all(|choice| workload.variant(variant, choice.backend()).is_none())
+            })
+        {
+            let own: Vec<&str> =
+                offered(std::slice::from_ref(stranded.1), workload).map(Backend::name).collect();
+            return Err(stranded
+                .0
+                .mistake(format!("`{}` runs on none of these back ends", stranded.1))
+                .with_help(format!("it runs on {}", own.join(", "))));
         }
         let axes = Axes::of(workload, &variants);
         Ok(Self {
@@ -104,7 +132,12 @@ impl Design {
         })
     }
 
-    fn apply(&mut self, wire: &WireWithoutGpu, workload: &Description, name: &At<String>) -> Result<(), Mistake> {
+    fn apply(
+        &mut self,
+        wire: &WireWithoutGpu,
+        workload: &Description,
+        name: &At<String>,
+    ) -> Result<(), Mistake> {
         if let Some(written) = &wire.variants {
             self.variants = check_variants(written, workload)?;
         }
@@ -113,10 +146,15 @@ impl Design {
             None => self.backends.push(Choice::Any(Backend::Cpu)),
         }
         let axes = Axes::of(workload, &self.variants);
-        for (grids, written, scope) in [(&mut self.problems, &wire.problem, axes.problem_scope()), (&mut self.sweeps, &wire.sweep, axes.parameter_scope())] {
+        for (grids, written, scope) in [
+            (&mut self.problems, &wire.problem, axes.problem_scope()),
+            (&mut self.sweeps, &wire.sweep, axes.parameter_scope()),
+        ] {
             let overrides = Grid::check_all(written.as_ref(), &scope)?;
             if grids.len() * overrides.len() > MAX_GRIDS {
-                return Err(name.mistake(format!("with `without_gpu`, this experiment has more than {MAX_GRIDS} tables of values")));
+                return Err(name.mistake(format!(
+                    "with `without_gpu`, this experiment has more than {MAX_GRIDS} tables of values"
+                )));
             }
             *grids = Grid::override_all(grids, &overrides);
         }
@@ -137,42 +175,91 @@ struct Axes<'a> {
 impl<'a> Axes<'a> {
     fn of(workload: &'a Description, variants: &[String]) -> Self {
         let chosen = workload.variants.iter().filter(|variant| variants.contains(&variant.name));
-        let parameters = chosen.flat_map(|variant| variant.backends.iter().filter_map(|backend| backend.targets().next()).flat_map(|target| variant.parameters_on(target)));
+        let parameters = chosen.flat_map(|variant| {
+            variant
+                .backends
+                .iter()
+                .filter_map(|backend| backend.targets().next())
+                .flat_map(|target| variant.parameters_on(target))
+        });
         Self { problem: &workload.problem, parameters: parameters.collect() }
     }
 
     fn problem_scope(&self) -> Scope<'_> {
-        Scope { kind: "problem axis", axes: self.problem, misplaced: &self.parameters, place_of_misplaced: "sweep" }
+        Scope {
+            kind: "problem axis",
+            axes: self.problem,
+            misplaced: &self.parameters,
+            place_of_misplaced: "sweep",
+        }
     }
 
     fn parameter_scope(&self) -> Scope<'_> {
-        Scope { kind: "parameter", axes: &self.parameters, misplaced: self.problem, place_of_misplaced: "problem" }
+        Scope {
+            kind: "parameter",
+            axes: &self.parameters,
+            misplaced: self.problem,
+            place_of_misplaced: "problem",
+        }
     }
 
     fn check_constraints(&self, written: Option<&Many<String>>) -> Result<Vec<Formula>, Mistake> {
-        written.iter().flat_map(|written| &written.0).map(|text| Formula::check(text, self.problem.iter().chain(&self.parameters))).collect()
+        written
+            .iter()
+            .flat_map(|written| &written.0)
+            .map(|text| Formula::check(text, self.problem.iter().chain(&self.parameters)))
+            .collect()
     }
 }
 
 /// The item with the written name, in any letter case.
-fn find<'a, T>(items: &'a [T], name_of: impl Fn(&'a T) -> &'a String, written: &At<String>, kind: &str) -> Result<&'a T, Mistake> {
+fn find<'a, T>(
+    items: &'a [T],
+    name_of: impl Fn(&'a T) -> &'a String,
+    written: &At<String>,
+    kind: &str,
+) -> Result<&'a T, Mistake> {
     let found = items.iter().find(|item| name_of(item).eq_ignore_ascii_case(written.trim()));
-    found.ok_or_else(|| Mistake::unknown(written.span.clone(), kind, written, items.iter().map(&name_of)))
+    found.ok_or_else(|| {
+        Mistake::unknown(written.span.clone(), kind, written, items.iter().map(&name_of))
+    })
 }
 
 fn check_variants(written: &Many<String>, workload: &Description) -> Result<Vec<String>, Mistake> {
-    written.0.iter().map(|name| Ok(find(&workload.variants, |variant| &variant.name, name, "variant")?.name.clone())).collect()
+    written
+        .0
+        .iter()
+        .map(|name| {
+            Ok(find(&workload.variants, |variant| &variant.name, name, "variant")?.name.clone())
+        })
+        .collect()
 }
 
 fn offered(variants: &[String], workload: &Description) -> impl Iterator<Item = Backend> {
-    Backend::ALL.into_iter().filter(move |backend| variants.iter().any(|variant| workload.variant(variant, *backend).is_some()))
+    Backend::ALL.into_iter().filter(move |backend| {
+        variants.iter().any(|variant| workload.variant(variant, *backend).is_some())
+    })
 }
 
-fn check_backends(written: &Many<String>, variants: &[String], workload: &Description) -> Result<Vec<Choice>, Mistake> {
+fn check_backends(
+    written: &Many<String>,
+    variants: &[String],
+    workload: &Description,
+) -> Result<Vec<Choice>, Mistake> {
     let check = |name: &At<String>| {
-        let choice: Choice = name.parse().map_err(|help: String| name.mistake(format!("unknown back end `{}`", name.value)).with_help(help))?;
+        let choice: Choice = name.parse().map_err(|help: String| {
+            name.mistake(format!("unknown back end `{}`", name.value)).with_help(help)
+        })?;
         let offered: Vec<&str> = offered(variants, workload).map(Backend::name).collect();
-        let absent = || name.mistake(format!("`{}` has no `{}` variant on {}", workload.name, variants.join("` or `"), choice.backend())).with_help(format!("it runs on {}", offered.join(", ")));
+        let absent = || {
+            name.mistake(format!(
+                "`{}` has no `{}` variant on {}",
+                workload.name,
+                variants.join("` or `"),
+                choice.backend()
+            ))
+            .with_help(format!("it runs on {}", offered.join(", ")))
+        };
         offered.contains(&choice.backend().name()).then_some(choice).ok_or_else(absent)
     };
     written.0.iter().map(check).collect()
@@ -180,11 +267,18 @@ fn check_backends(written: &Many<String>, variants: &[String], workload: &Descri
 
 fn check_reference(written: &At<String>, attachments: &mut Attachments) -> Result<String, Mistake> {
     let name = written.trim();
-    if let Some(shipped) = reference_data::names().find(|shipped| shipped.eq_ignore_ascii_case(name)) {
+    if let Some(shipped) =
+        reference_data::names().find(|shipped| shipped.eq_ignore_ascii_case(name))
+    {
         return Ok(shipped.to_owned());
     }
     if !name.contains(['.', '/']) {
-        return Err(Mistake::unknown(written.span.clone(), "reference", name, reference_data::names()));
+        return Err(Mistake::unknown(
+            written.span.clone(),
+            "reference",
+            name,
+            reference_data::names(),
+        ));
     }
     let text = attachments.read(name).map_err(|error| written.mistake(error.to_string()))?;
     Reference::parse(name, text).map_err(|error| written.mistake(error.to_string()))?;

@@ -17,10 +17,17 @@ pub struct Formula {
 }
 
 impl Formula {
-    pub(super) fn check<'a>(written: &At<String>, axes: impl Iterator<Item = &'a Axis> + Clone) -> Result<Self, Mistake> {
+    pub(super) fn check<'a>(
+        written: &At<String>,
+        axes: impl Iterator<Item = &'a Axis> + Clone,
+    ) -> Result<Self, Mistake> {
         let expression = Expression::parse(written).map_err(|error| locate(written, error))?;
         let known = axes.map(|axis| axis.name.as_str()).chain(CONTEXT);
-        if let Some((name, span)) = expression.names().into_iter().find(|(name, _)| known.clone().all(|known| !known.eq_ignore_ascii_case(name))) {
+        if let Some((name, span)) = expression
+            .names()
+            .into_iter()
+            .find(|(name, _)| known.clone().all(|known| !known.eq_ignore_ascii_case(name)))
+        {
             let span = locate(written, expression::Error { message: String::new(), span }).span;
             return Err(Mistake::unknown(span, "name", name, known));
         }
@@ -37,25 +44,40 @@ impl Formula {
     }
 
     pub fn holds_at(&self, point: &Point) -> Result<bool, Mistake> {
-        self.expression.holds(&|name| value_in(point, name)).map_err(|error| self.mistake_at(point, error))
+        self.expression
+            .holds(&|name| value_in(point, name))
+            .map_err(|error| self.mistake_at(point, error))
     }
 
     fn mistake_at(&self, point: &Point, error: expression::Error) -> Mistake {
-        locate(&self.written, error).with_help(format!("this is at {} {}", records::describe(&point.problem), records::describe(&point.parameters)))
+        locate(&self.written, error).with_help(format!(
+            "this is at {} {}",
+            records::describe(&point.problem),
+            records::describe(&point.parameters)
+        ))
     }
 }
 
 fn value_in(point: &Point, name: &str) -> Option<Value> {
     let mut axes = point.problem.iter().chain(&point.parameters);
-    axes.find(|(axis, _)| axis.eq_ignore_ascii_case(name)).map(|(_, value)| value.clone()).or_else(|| match name {
-        "backend" => Some(point.target.backend().name().into()),
-        "variant" => Some(point.variant.as_str().into()),
-        _ => None,
-    })
+    axes.find(|(axis, _)| axis.eq_ignore_ascii_case(name)).map(|(_, value)| value.clone()).or_else(
+        || match name {
+            "backend" => Some(point.target.backend().name().into()),
+            "variant" => Some(point.variant.as_str().into()),
+            _ => None,
+        },
+    )
 }
 
 /// Points into the string where it is written plainly, and at all of it where it has escapes.
 fn locate(written: &At<String>, error: expression::Error) -> Mistake {
     let (is_plain, first) = (written.span.len() == written.len() + 2, written.span.start + 1);
-    Mistake::at(if is_plain { first + error.span.start..first + error.span.end } else { written.span.clone() }, error.message)
+    Mistake::at(
+        if is_plain {
+            first + error.span.start..first + error.span.end
+        } else {
+            written.span.clone()
+        },
+        error.message,
+    )
 }

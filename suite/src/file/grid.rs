@@ -25,8 +25,13 @@ impl Grid {
     }
 
     /// The grids that are written, or one with no axes.
-    pub(super) fn check_all(written: Option<&Many<WireGrid>>, scope: &Scope<'_>) -> Result<Vec<Self>, Mistake> {
-        written.map_or(Ok(vec![Self::default()]), |grids| grids.0.iter().map(|grid| Self::check(grid, scope)).collect())
+    pub(super) fn check_all(
+        written: Option<&Many<WireGrid>>,
+        scope: &Scope<'_>,
+    ) -> Result<Vec<Self>, Mistake> {
+        written.map_or(Ok(vec![Self::default()]), |grids| {
+            grids.0.iter().map(|grid| Self::check(grid, scope)).collect()
+        })
     }
 
     /// A value need only suit one of the axes of its name: variants differ in their ranges.
@@ -52,7 +57,10 @@ impl Grid {
             let kept = grid.0.iter().filter(|(name, _)| replacing.values(name).is_none());
             Self(kept.chain(&replacing.0).cloned().collect())
         };
-        grids.iter().flat_map(|grid| overrides.iter().map(move |replacing| merge(grid, replacing))).collect()
+        grids
+            .iter()
+            .flat_map(|grid| overrides.iter().map(move |replacing| merge(grid, replacing)))
+            .collect()
     }
 }
 
@@ -63,9 +71,16 @@ impl Scope<'_> {
         if !axes.is_empty() {
             Ok(axes)
         } else if self.misplaced.iter().any(|axis| is_called(&axis)) {
-            Err(name.mistake(format!("`{}` is not a {}", name.value, self.kind)).with_help(format!("move it to `{}`", self.place_of_misplaced)))
+            Err(name
+                .mistake(format!("`{}` is not a {}", name.value, self.kind))
+                .with_help(format!("move it to `{}`", self.place_of_misplaced)))
         } else {
-            Err(Mistake::unknown(name.span.clone(), self.kind, name, self.axes.iter().map(|axis| &axis.name)))
+            Err(Mistake::unknown(
+                name.span.clone(),
+                self.kind,
+                name,
+                self.axes.iter().map(|axis| &axis.name),
+            ))
         }
     }
 }
@@ -73,7 +88,9 @@ impl Scope<'_> {
 fn outside(axis: &Axis, written: &At<&Value>) -> Mistake {
     let mistake = written.mistake(format!("`{}` cannot be {}", axis.name, written.value));
     mistake.with_help(match &axis.domain {
-        Domain::Choice(choices) if choices.iter().any(|choice| choice.as_text().is_some()) => suggest(&written.to_string(), choices.iter().map(Value::to_string)),
+        Domain::Choice(choices) if choices.iter().any(|choice| choice.as_text().is_some()) => {
+            suggest(&written.to_string(), choices.iter().map(Value::to_string))
+        }
         domain => format!("it must be {domain}"),
     })
 }

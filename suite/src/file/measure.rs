@@ -26,7 +26,13 @@ pub struct Measure {
 
 impl Default for Measure {
     fn default() -> Self {
-        Self { rounds: 5, caches: vec![Cache::Cold], sampling: Sampling::default(), time_limit: Duration::from_secs(120), compile_time_limit: Duration::from_secs(300) }
+        Self {
+            rounds: 5,
+            caches: vec![Cache::Cold],
+            sampling: Sampling::default(),
+            time_limit: Duration::from_secs(120),
+            compile_time_limit: Duration::from_secs(300),
+        }
     }
 }
 
@@ -46,13 +52,20 @@ impl Measure {
             sampling.max_samples = sampling.max_samples.max(sampling.min_samples);
         }
         if let Some(most) = &wire.max_samples {
-            sampling.max_samples = count(most, wire.min_samples.as_ref().map_or(1, |fewest| fewest.value)..=MAX_SAMPLES)? as usize;
+            sampling.max_samples = count(
+                most,
+                wire.min_samples.as_ref().map_or(1, |fewest| fewest.value)..=MAX_SAMPLES,
+            )? as usize;
             sampling.min_samples = sampling.min_samples.min(sampling.max_samples);
         }
         if let Some(precision) = &wire.precision {
             sampling.precision = fraction(precision)?;
         }
-        let durations = [(&wire.time_cap, &mut sampling.time_cap), (&wire.time_limit, &mut self.time_limit), (&wire.compile_time_limit, &mut self.compile_time_limit)];
+        let durations = [
+            (&wire.time_cap, &mut sampling.time_cap),
+            (&wire.time_limit, &mut self.time_limit),
+            (&wire.compile_time_limit, &mut self.compile_time_limit),
+        ];
         for (written, setting) in durations {
             if let Some(written) = written {
                 *setting = duration(written)?;
@@ -63,7 +76,8 @@ impl Measure {
 }
 
 pub fn count(written: &At<u32>, range: RangeInclusive<u32>) -> Result<u32, Mistake> {
-    let outside = || written.mistake(format!("this must be from {} to {}", range.start(), range.end()));
+    let outside =
+        || written.mistake(format!("this must be from {} to {}", range.start(), range.end()));
     range.contains(&written.value).then_some(written.value).ok_or_else(outside)
 }
 
@@ -77,9 +91,14 @@ fn cache(written: &At<String>) -> Result<Cache, Mistake> {
 
 /// `"2%"` or `0.02`. A bare 2 could be either, so it is refused.
 pub fn fraction(written: &At<Scalar>) -> Result<f64, Mistake> {
-    let percent = || Some(written.0.as_text()?.trim().strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0);
+    let percent =
+        || Some(written.0.as_text()?.trim().strip_suffix('%')?.trim().parse::<f64>().ok()? / 100.0);
     let value = written.0.as_number().filter(|number| *number < 1.0).or_else(percent);
-    let unclear = || written.mistake(format!("`{}` is not a share", written.0)).with_help("write a percentage such as \"2%\", or a fraction below 1 such as 0.02");
+    let unclear = || {
+        written
+            .mistake(format!("`{}` is not a share", written.0))
+            .with_help("write a percentage such as \"2%\", or a fraction below 1 such as 0.02")
+    };
     value.filter(|value| value.is_finite() && *value >= 0.0).ok_or_else(unclear)
 }
 
@@ -89,6 +108,10 @@ fn duration(written: &At<Scalar>) -> Result<Duration, Mistake> {
         Value::Text(text) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),
         _ => None,
     };
-    let unclear = || written.mistake(format!("`{}` is not a time of up to 30 days", written.0)).with_help("give it a unit, as in \"250ms\", \"30s\" or \"2min\"");
+    let unclear = || {
+        written
+            .mistake(format!("`{}` is not a time of up to 30 days", written.0))
+            .with_help("give it a unit, as in \"250ms\", \"30s\" or \"2min\"")
+    };
     parsed.filter(|duration| *duration <= MAX_DURATION).ok_or_else(unclear)
 }

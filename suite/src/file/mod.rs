@@ -42,31 +42,55 @@ impl Suite {
     pub fn load(path: &Path) -> anyhow::Result<Self> {
         let text = records::text::read(path, LIMIT_MIB)?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self::parse(SuiteFile { file_name, text, ..SuiteFile::default() }, path.parent().unwrap_or(Path::new("")))
+        Self::parse(
+            SuiteFile { file_name, text, ..SuiteFile::default() },
+            path.parent().unwrap_or(Path::new("")),
+        )
     }
 
     /// Files that `file` already carries as attachments are not read again.
     pub fn parse(file: SuiteFile, folder: &Path) -> anyhow::Result<Self> {
-        Self::check(&file, folder).map_err(|mistake| mistake.render(&folder.join(&file.file_name).display().to_string(), &file.text))
+        Self::check(&file, folder).map_err(|mistake| {
+            mistake.render(&folder.join(&file.file_name).display().to_string(), &file.text)
+        })
     }
 
     fn check(file: &SuiteFile, folder: &Path) -> Result<Self, Mistake> {
-        let wire: WireSuite = toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error))?;
+        let wire: WireSuite =
+            toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error))?;
         if wire.experiment.is_empty() {
             return Err(Mistake::at(0..0, "the suite has no experiment").with_help("add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` writes examples"));
         }
         let mut attachments = Attachments::new(folder, file.attachments.clone());
         let workloads = kernels::workloads::built_in();
         let measure = Measure::default().overridden_by(wire.measure.as_ref())?;
-        let measure_without_gpu = measure.clone().overridden_by(wire.without_gpu.as_ref().map(|changes| &changes.measure))?;
-        let mut context = Context { workloads: &workloads, measure: &measure, measure_without_gpu: &measure_without_gpu, attachments: &mut attachments };
-        let experiments: Vec<Experiment> = wire.experiment.iter().map(|experiment| Experiment::check(experiment, &mut context)).collect::<Result<_, _>>()?;
+        let measure_without_gpu = measure
+            .clone()
+            .overridden_by(wire.without_gpu.as_ref().map(|changes| &changes.measure))?;
+        let mut context = Context {
+            workloads: &workloads,
+            measure: &measure,
+            measure_without_gpu: &measure_without_gpu,
+            attachments: &mut attachments,
+        };
+        let experiments: Vec<Experiment> = wire
+            .experiment
+            .iter()
+            .map(|experiment| Experiment::check(experiment, &mut context))
+            .collect::<Result<_, _>>()?;
 
         let mut names = HashSet::new();
-        if let Some(repeat) = experiments.iter().find(|experiment| !names.insert(&experiment.name.value)) {
-            return Err(repeat.name.mistake("an earlier experiment has this name").with_help("give each experiment a name of its own"));
+        if let Some(repeat) =
+            experiments.iter().find(|experiment| !names.insert(&experiment.name.value))
+        {
+            return Err(repeat
+                .name
+                .mistake("an earlier experiment has this name")
+                .with_help("give each experiment a name of its own"));
         }
-        let check_claim = |claim: &spanned::At<Claim>| claim.check().map(|()| claim.value.clone()).map_err(|message| claim.mistake(message));
+        let check_claim = |claim: &spanned::At<Claim>| {
+            claim.check().map(|()| claim.value.clone()).map_err(|message| claim.mistake(message))
+        };
         Ok(Self {
             file: SuiteFile { attachments: attachments.into_texts(), ..file.clone() },
             folder: folder.to_owned(),
@@ -88,12 +112,15 @@ impl Suite {
     }
 
     pub(crate) fn explain(&self, mistake: &Mistake) -> anyhow::Error {
-        mistake.render(&self.folder.join(&self.file.file_name).display().to_string(), &self.file.text)
+        mistake
+            .render(&self.folder.join(&self.file.file_name).display().to_string(), &self.file.text)
     }
 
     /// The JSON schema of a suite, for editors.
     pub fn schema() -> String {
-        let schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<WireSuite>();
+        let schema = schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<WireSuite>();
         format!("{:#}\n", schema.as_value())
     }
 }

@@ -40,7 +40,10 @@ impl<T> Deref for At<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        toml::Spanned::deserialize(deserializer).map(|spanned: toml::Spanned<T>| Self { span: spanned.span(), value: spanned.into_inner() })
+        toml::Spanned::deserialize(deserializer).map(|spanned: toml::Spanned<T>| Self {
+            span: spanned.span(),
+            value: spanned.into_inner(),
+        })
     }
 }
 
@@ -86,15 +89,21 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for OneOrList<T> {
                 f.write_str("a value or a list")
             }
 
-            visit_scalars!(|scalar| T::deserialize(IntoDeserializer::into_deserializer(scalar)).map(OneOrList::One));
+            visit_scalars!(|scalar| T::deserialize(IntoDeserializer::into_deserializer(scalar))
+                .map(OneOrList::One));
 
             fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
                 T::deserialize(MapAccessDeserializer::new(map)).map(OneOrList::One)
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
-                let list: Vec<_> = std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>()?;
-                if list.is_empty() { Err(de::Error::custom("this list is empty: add a value, or remove the key")) } else { Ok(OneOrList::List(list)) }
+                let list: Vec<_> = std::iter::from_fn(|| items.next_element().transpose())
+                    .collect::<Result<_, _>>()?;
+                if list.is_empty() {
+                    Err(de::Error::custom("this list is empty: add a value, or remove the key"))
+                } else {
+                    Ok(OneOrList::List(list))
+                }
             }
         }
 
@@ -146,7 +155,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Named)
+                std::iter::from_fn(|| map.next_entry().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Named)
             }
         }
 
@@ -175,7 +186,10 @@ macro_rules! inline_schema {
 
 inline_schema!(At<T>, |generator| generator.subschema_for::<T>());
 inline_schema!(Scalar, |_| json_schema!({ "type": ["number", "boolean", "string"] }));
-inline_schema!(Named<T>, |generator| json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() }));
+inline_schema!(
+    Named<T>,
+    |generator| json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() })
+);
 inline_schema!(Many<T>, |generator| {
     let item = generator.subschema_for::<T>();
     json_schema!({ "anyOf": [item, { "type": "array", "items": item, "minItems": 1 }] })

@@ -16,7 +16,10 @@ impl<'a> Combinations<'a> {
     pub fn new(axes: &'a [Axis], grid: &Grid) -> Self {
         let set = grid.0.iter().filter_map(|(name, values)| {
             let axis = axes.iter().find(|axis| axis.name == *name)?;
-            Some((axis.name.as_str(), values.iter().filter_map(|value| axis.domain.member(value)).collect()))
+            Some((
+                axis.name.as_str(),
+                values.iter().filter_map(|value| axis.domain.member(value)).collect(),
+            ))
         });
         Self { axes, set: set.collect() }
     }
@@ -30,7 +33,10 @@ impl<'a> Combinations<'a> {
         (0..self.count()).map(move |mut index| {
             let mut settings = Settings::new();
             for (name, values) in self.set.iter().rev() {
-                settings.insert((*name).to_owned(), values[(index % values.len() as u64) as usize].clone());
+                settings.insert(
+                    (*name).to_owned(),
+                    values[(index % values.len() as u64) as usize].clone(),
+                );
                 index /= values.len() as u64;
             }
             with_defaults(self.axes, preferred, settings)

@@ -50,7 +50,14 @@ impl Plan {
         let mut plan = Self { cases: Vec::new(), ruled_out: 0 };
         let mut combinations_left = MAX_COMBINATIONS;
         for (experiment, targets) in suite.experiments.iter().zip(&selection.targets) {
-            let mut expansion = Expansion { experiment, design: experiment.design(selection.has_gpu), plan: &mut plan, combinations_left: &mut combinations_left, seen: HashSet::new(), first_rejection: None };
+            let mut expansion = Expansion {
+                experiment,
+                design: experiment.design(selection.has_gpu),
+                plan: &mut plan,
+                combinations_left: &mut combinations_left,
+                seen: HashSet::new(),
+                first_rejection: None,
+            };
             expansion.add_all(targets).map_err(|mistake| suite.explain(&mistake))?;
         }
         Ok(plan)
@@ -59,7 +66,11 @@ impl Plan {
     /// Keeps the cases whose name or workload contains `text`, in any letter case.
     pub fn filter(&mut self, text: &str) {
         let text = text.to_lowercase();
-        self.cases.retain(|planned| [&planned.case.name, &planned.case.workload].iter().any(|name| name.to_lowercase().contains(&text)));
+        self.cases.retain(|planned| {
+            [&planned.case.name, &planned.case.workload]
+                .iter()
+                .any(|name| name.to_lowercase().contains(&text))
+        });
     }
 }
 
@@ -81,28 +92,45 @@ impl Expansion<'_> {
             for problem in problems.iter(&Settings::new()) {
                 for variant in &design.variants {
                     for &target in targets {
-                        let (workload, variant, problem) = (description.name.clone(), variant.clone(), problem.clone());
-                        self.add_sweeps(Point { workload, variant, target, problem, parameters: Settings::new() })?;
+                        let (workload, variant, problem) =
+                            (description.name.clone(), variant.clone(), problem.clone());
+                        self.add_sweeps(Point {
+                            workload,
+                            variant,
+                            target,
+                            problem,
+                            parameters: Settings::new(),
+                        })?;
                     }
                 }
             }
         }
         match self.first_rejection.take() {
-            Some(reason) if self.seen.is_empty() => Err(self.experiment.name.mistake("every case of this experiment is ruled out").with_help(reason)),
+            Some(reason) if self.seen.is_empty() => Err(self
+                .experiment
+                .name
+                .mistake("every case of this experiment is ruled out")
+                .with_help(reason)),
             _ => Ok(()),
         }
     }
 
     fn spend(&mut self, combinations: u64) -> Result<(), Mistake> {
-        let excess = || self.experiment.name.mistake(format!("with this experiment the suite has more than {MAX_COMBINATIONS} combinations of values")).with_help("list fewer values, or split the suite");
-        *self.combinations_left = self.combinations_left.checked_sub(combinations).ok_or_else(excess)?;
+        let excess = || {
+            self.experiment.name.mistake(format!("with this experiment the suite has more than {MAX_COMBINATIONS} combinations of values")).with_help("list fewer values, or split the suite")
+        };
+        *self.combinations_left =
+            self.combinations_left.checked_sub(combinations).ok_or_else(excess)?;
         Ok(())
     }
 
     /// `point` has its problem, and no parameters yet.
     fn add_sweeps(&mut self, mut point: Point) -> Result<(), Mistake> {
         let (design, workload) = (self.design, &self.experiment.workload);
-        let Some(variant) = workload.description().variant(&point.variant, point.target.backend()) else { return Ok(()) };
+        let Some(variant) = workload.description().variant(&point.variant, point.target.backend())
+        else {
+            return Ok(());
+        };
         let axes = variant.parameters_on(point.target);
         let defaults = with_defaults(&axes, &workload.default_parameters(&point), Settings::new());
         for grid in &design.sweeps {
@@ -111,10 +139,18 @@ impl Expansion<'_> {
             for parameters in combinations.iter(&defaults) {
                 point.parameters = parameters;
                 match self.job_or_rejection(&point)? {
-                    Ok(job) => design.measure.caches.iter().try_for_each(|cache| self.add(&point, job.as_ref(), *cache, point.parameters == defaults))?,
+                    Ok(job) => design.measure.caches.iter().try_for_each(|cache| {
+                        self.add(&point, job.as_ref(), *cache, point.parameters == defaults)
+                    })?,
                     Err(reason) => {
                         self.plan.ruled_out += 1;
-                        self.first_rejection.get_or_insert_with(|| format!("at {} {}: {reason}", records::describe(&point.problem), records::describe(&point.parameters)));
+                        self.first_rejection.get_or_insert_with(|| {
+                            format!(
+                                "at {} {}: {reason}",
+                                records::describe(&point.problem),
+                                records::describe(&point.parameters)
+                            )
+                        });
                     }
                 }
             }
@@ -131,7 +167,13 @@ impl Expansion<'_> {
         Ok(self.experiment.workload.job(point))
     }
 
-    fn add(&mut self, point: &Point, job: &dyn Job, cache: Cache, is_default: bool) -> Result<(), Mistake> {
+    fn add(
+        &mut self,
+        point: &Point,
+        job: &dyn Job,
+        cache: Cache,
+        is_default: bool,
+    ) -> Result<(), Mistake> {
         let measure = &self.design.measure;
         let mut case = Case {
             experiment: self.experiment.name.value.clone(),
@@ -153,7 +195,11 @@ impl Expansion<'_> {
             return Ok(());
         }
         if self.plan.cases.len() == MAX_CASES {
-            return Err(self.experiment.name.mistake(format!("with this experiment the suite has more than {MAX_CASES} cases")).with_help("list fewer values, or search the space instead of sweeping it"));
+            return Err(self
+                .experiment
+                .name
+                .mistake(format!("with this experiment the suite has more than {MAX_CASES} cases"))
+                .with_help("list fewer values, or search the space instead of sweeping it"));
         }
         self.plan.cases.push(PlannedCase {
             case,

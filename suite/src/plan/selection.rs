@@ -27,16 +27,30 @@ impl Selection {
     /// Everything that the suite lists, as on a machine that has every toolchain.
     pub fn everything(suite: &Suite, has_gpu: bool) -> Self {
         let preferred = |experiment: &Experiment| {
-            let targets = experiment.design(has_gpu).backends.iter().filter_map(|choice| choice.targets().next());
+            let targets = experiment
+                .design(has_gpu)
+                .backends
+                .iter()
+                .filter_map(|choice| choice.targets().next());
             distinct(targets.filter(|target| has_gpu || target.lane() != Lane::CudaDriver))
         };
-        Self { has_gpu, targets: suite.experiments.iter().map(preferred).collect(), missing: BTreeMap::new() }
+        Self {
+            has_gpu,
+            targets: suite.experiments.iter().map(preferred).collect(),
+            missing: BTreeMap::new(),
+        }
     }
 
     /// `asked` is the `--backend` list, or empty. `probe` says whether a target can be used.
-    pub fn new(suite: &Suite, asked: &[Choice], mut probe: impl FnMut(Target) -> Result<Available, String>) -> anyhow::Result<Self> {
+    pub fn new(
+        suite: &Suite,
+        asked: &[Choice],
+        mut probe: impl FnMut(Target) -> Result<Available, String>,
+    ) -> anyhow::Result<Self> {
         let mut resolved = BTreeMap::new();
-        let mut resolve = |choice: Choice| resolved.entry(choice).or_insert_with(|| best_target(choice, &mut probe)).clone();
+        let mut resolve = |choice: Choice| {
+            resolved.entry(choice).or_insert_with(|| best_target(choice, &mut probe)).clone()
+        };
         for &choice in asked {
             if let Err(reason) = resolve(choice) {
                 bail!("the back end `{choice}` is not available: {reason}");
@@ -45,7 +59,9 @@ impl Selection {
 
         let mut missing = BTreeMap::new();
         let mut has_gpu = false;
-        for choice in suite.experiments.iter().flat_map(|experiment| wanted(experiment, true, asked)) {
+        for choice in
+            suite.experiments.iter().flat_map(|experiment| wanted(experiment, true, asked))
+        {
             match resolve(choice) {
                 Ok(available) => has_gpu |= available.is_gpu,
                 Err(reason) => drop(missing.insert(choice.to_string(), reason)),
@@ -55,9 +71,13 @@ impl Selection {
         let mut targets_of = |experiment: &Experiment| {
             let usable = |choice: Choice| {
                 // Sizes and spaces meant for a GPU would take a CPU hours.
-                let needs_gpu = choice == Choice::Any(Backend::Sycl) && asked.is_empty() && (has_gpu || experiment.scales_down);
+                let needs_gpu = choice == Choice::Any(Backend::Sycl)
+                    && asked.is_empty()
+                    && (has_gpu || experiment.scales_down);
                 let target = resolve(choice).and_then(|available| match available {
-                    Available { target, is_gpu: false } if needs_gpu => Err(format!("{target} has only a CPU device. Pass `--backend sycl` to run on that")),
+                    Available { target, is_gpu: false } if needs_gpu => Err(format!(
+                        "{target} has only a CPU device. Pass `--backend sycl` to run on that"
+                    )),
                     _ => Ok(available.target),
                 });
                 target.map_err(|reason| missing.insert(choice.to_string(), reason)).ok()
@@ -74,17 +94,25 @@ fn wanted(experiment: &Experiment, has_gpu: bool, asked: &[Choice]) -> Vec<Choic
     if asked.is_empty() {
         return listed.clone();
     }
-    listed.iter().flat_map(|listed| asked.iter().filter_map(|asked| listed.within(*asked))).collect()
+    listed
+        .iter()
+        .flat_map(|listed| asked.iter().filter_map(|asked| listed.within(*asked)))
+        .collect()
 }
 
 /// The first target with a GPU, or else the first that works. The reason is the preferred one's.
-fn best_target(choice: Choice, probe: &mut impl FnMut(Target) -> Result<Available, String>) -> Result<Available, String> {
+fn best_target(
+    choice: Choice,
+    probe: &mut impl FnMut(Target) -> Result<Available, String>,
+) -> Result<Available, String> {
     let mut best = Err(String::new());
     for target in choice.targets() {
         match probe(target) {
             Ok(available) if available.is_gpu => return Ok(available),
             Ok(available) => best = best.or(Ok(available)),
-            Err(reason) => best = best.map_err(|first| if first.is_empty() { reason } else { first }),
+            Err(reason) => {
+                best = best.map_err(|first| if first.is_empty() { reason } else { first })
+            }
         }
     }
     best

@@ -12,7 +12,10 @@ pub struct Ledger {
 impl Ledger {
     pub fn new(writer: Writer) -> Self {
         let live = writer.run().cases.iter().enumerate().filter(|(_, result)| !result.stale);
-        Self { by_name: live.map(|(index, result)| (result.case.name.clone(), index)).collect(), writer }
+        Self {
+            by_name: live.map(|(index, result)| (result.case.name.clone(), index)).collect(),
+            writer,
+        }
     }
 
     /// The index of the case. Earlier results stand only if nothing about it has changed.

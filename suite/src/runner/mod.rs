@@ -47,8 +47,21 @@ struct Entered<'a> {
 
 impl<'a> Runner<'a> {
     /// `started` is when the user's command began.
-    pub fn new(suite: &'a Suite, machine: &'a mut Machine, writer: Writer, progress: &'a mut dyn Progress, started: Instant) -> Self {
-        Self { suite, machine, progress, ledger: Ledger::new(writer), started, wall: WallTime::default() }
+    pub fn new(
+        suite: &'a Suite,
+        machine: &'a mut Machine,
+        writer: Writer,
+        progress: &'a mut dyn Progress,
+        started: Instant,
+    ) -> Self {
+        Self {
+            suite,
+            machine,
+            progress,
+            ledger: Ledger::new(writer),
+            started,
+            wall: WallTime::default(),
+        }
     }
 
     /// Measures what the run folder lacks of the plan. An interruption leaves the run partial, and
@@ -59,7 +72,14 @@ impl<'a> Runner<'a> {
             other => other.map(|_| true)?,
         };
         let mut wall = WallTime { total: self.started.elapsed().into(), ..self.wall };
-        wall.waiting = Seconds((wall.total.0 - wall.compiling.0 - wall.preparing.0 - wall.validating.0 - wall.measuring.0).max(0.0));
+        wall.waiting = Seconds(
+            (wall.total.0
+                - wall.compiling.0
+                - wall.preparing.0
+                - wall.validating.0
+                - wall.measuring.0)
+                .max(0.0),
+        );
         self.ledger.writer.append(Entry::Session(Session { complete, wall }))?;
         self.ledger.writer.sync()?;
         let mut run = self.run().clone();
@@ -73,23 +93,41 @@ impl<'a> Runner<'a> {
 
     /// Gives the cases every round that they lack, and returns their indices in the run.
     fn measure(&mut self, cases: &[PlannedCase]) -> anyhow::Result<Vec<usize>> {
-        let entered: Vec<Entered<'_>> = cases.iter().map(|planned| self.enter(planned)).collect::<Result<_, _>>()?;
+        let entered: Vec<Entered<'_>> =
+            cases.iter().map(|planned| self.enter(planned)).collect::<Result<_, _>>()?;
         let steps = entered.iter().map(|case| self.rounds_left(case)).sum();
         self.progress.expect(steps);
 
         let mut is_submitted = false;
         for round in 0..cases.iter().map(|planned| planned.case.planned_rounds).max().unwrap_or(0) {
-            let is_due = |case: &Entered<'_>| self.rounds_left(case) > 0 && round < case.planned.case.planned_rounds && !self.run().cases[case.index].has_round(round);
-            let due = entered.iter().enumerate().filter(|(_, case)| is_due(case)).map(|(position, case)| (position, &case.planned.point));
+            let is_due = |case: &Entered<'_>| {
+                self.rounds_left(case) > 0
+                    && round < case.planned.case.planned_rounds
+                    && !self.run().cases[case.index].has_round(round)
+            };
+            let due = entered
+                .iter()
+                .enumerate()
+                .filter(|(_, case)| is_due(case))
+                .map(|(position, case)| (position, &case.planned.point));
             let lanes = schedule::order(due, self.suite.seed, round);
             if !is_submitted && !lanes.is_empty() {
-                let unfinished = (0..entered.len()).filter(|position| self.rounds_left(&entered[*position]) > 0);
-                let soonest_first: Vec<usize> = lanes.iter().flat_map(|(_, positions)| positions.iter().copied()).chain(unfinished).collect();
+                let unfinished =
+                    (0..entered.len()).filter(|position| self.rounds_left(&entered[*position]) > 0);
+                let soonest_first: Vec<usize> = lanes
+                    .iter()
+                    .flat_map(|(_, positions)| positions.iter().copied())
+                    .chain(unfinished)
+                    .collect();
                 self.submit(soonest_first.into_iter().map(|position| entered[position].planned))?;
                 is_submitted = true;
             }
             for (lane, positions) in lanes {
-                self.measure_in_fresh_worker(lane, positions.into_iter().map(|position| &entered[position]), round)?;
+                self.measure_in_fresh_worker(
+                    lane,
+                    positions.into_iter().map(|position| &entered[position]),
+                    round,
+                )?;
             }
             self.ledger.writer.sync()?;
         }
@@ -98,38 +136,57 @@ impl<'a> Runner<'a> {
 
     fn rounds_left(&self, case: &Entered<'_>) -> usize {
         let result = &self.run().cases[case.index];
-        if result.is_finished() { 0 } else { result.case.planned_rounds as usize - result.rounds.len() }
+        if result.is_finished() {
+            0
+        } else {
+            result.case.planned_rounds as usize - result.rounds.len()
+        }
     }
 
     fn units(&mut self, planned: &PlannedCase) -> anyhow::Result<Vec<Unit>> {
-        let unit = |program| self.machine.toolchains.unit(planned.point.target, program, planned.compile_time_limit).map_err(anyhow::Error::msg);
+        let unit = |program| {
+            self.machine
+                .toolchains
+                .unit(planned.point.target, program, planned.compile_time_limit)
+                .map_err(anyhow::Error::msg)
+        };
         planned.job().programs().into_iter().map(unit).collect()
     }
 
     fn enter<'p>(&mut self, planned: &'p PlannedCase) -> anyhow::Result<Entered<'p>> {
         let setup = self.machine.setup(planned.point.target).map_err(anyhow::Error::msg)?;
-        let keys: Vec<(String, String)> = self.units(planned)?.into_iter().map(|unit| (unit.program.hash(), unit.key)).collect();
+        let keys: Vec<(String, String)> =
+            self.units(planned)?.into_iter().map(|unit| (unit.program.hash(), unit.key)).collect();
         let source_hash = keys.first().map(|(_, key)| key.clone()).unwrap_or_default();
-        let index = self.ledger.enter(records::Case { source_hash, ..planned.case.clone() }, &setup)?;
+        let index =
+            self.ledger.enter(records::Case { source_hash, ..planned.case.clone() }, &setup)?;
         Ok(Entered { planned, index, keys })
     }
 
     /// Starts compiling all that the cases need, in their order.
     fn submit<'p>(&mut self, cases: impl Iterator<Item = &'p PlannedCase>) -> anyhow::Result<()> {
-        let (mut units, mut lanes, mut seen) = (Vec::new(), Vec::new(), std::collections::HashSet::new());
+        let (mut units, mut lanes, mut seen) =
+            (Vec::new(), Vec::new(), std::collections::HashSet::new());
         for planned in cases {
             let lane = planned.point.target.lane();
             if !lanes.contains(&lane) {
                 lanes.push(lane);
                 self.machine.submit_support(lane)?;
             }
-            units.extend(self.units(planned)?.into_iter().filter(|unit| seen.insert(unit.key.clone())));
+            units.extend(
+                self.units(planned)?.into_iter().filter(|unit| seen.insert(unit.key.clone())),
+            );
         }
         self.machine.builder.submit(units);
         Ok(())
     }
 
-    fn measure_in_fresh_worker<'e>(&mut self, lane: Lane, cases: impl Iterator<Item = &'e Entered<'e>>, round: u32) -> anyhow::Result<()> {
+    fn measure_in_fresh_worker<'e>(
+        &mut self,
+        lane: Lane,
+        cases: impl Iterator<Item = &'e Entered<'e>>,
+        round: u32,
+    ) -> anyhow::Result<()> {
         // Only the CUDA driver's held stream makes a timing immune to a busy host.
         if lane != Lane::CudaDriver {
             self.progress.begin("compiling");
@@ -147,7 +204,11 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn measure_once(&mut self, case: &Entered<'_>, slot: &mut Option<Worker>) -> anyhow::Result<Outcome> {
+    fn measure_once(
+        &mut self,
+        case: &Entered<'_>,
+        slot: &mut Option<Worker>,
+    ) -> anyhow::Result<Outcome> {
         let PlannedCase { point, sampling, time_limit, .. } = case.planned;
         let worker = match slot.take() {
             Some(worker) => slot.insert(worker),
@@ -157,13 +218,18 @@ impl<'a> Runner<'a> {
             Ok(artifacts) => artifacts,
             Err(failure) => return Ok(failure.into()),
         };
-        let compile = case.keys.first().map(|(hash, _)| artifacts[hash].compile_time).unwrap_or_default();
+        let compile =
+            case.keys.first().map(|(hash, _)| artifacts[hash].compile_time).unwrap_or_default();
         let request = Request::Measure { point: point.clone(), artifacts, sampling: *sampling };
         // The limit is on hanging, so the time that the suite allows for sampling comes on top.
-        let mut outcome: Outcome = worker.ask(&request, *time_limit + 2 * sampling.time_cap)?.unwrap_or_else(Outcome::from);
+        let mut outcome: Outcome = worker
+            .ask(&request, *time_limit + 2 * sampling.time_cap)?
+            .unwrap_or_else(Outcome::from);
         outcome.costs.compile = compile;
         // A kernel that went wrong may have damaged the context, or the reference answer.
-        if !worker.is_alive() || matches!(outcome.status, Status::Crashed | Status::WrongAnswer | Status::TooLarge) {
+        if !worker.is_alive()
+            || matches!(outcome.status, Status::Crashed | Status::WrongAnswer | Status::TooLarge)
+        {
             *slot = None;
         }
         Ok(outcome)
@@ -172,14 +238,24 @@ impl<'a> Runner<'a> {
     fn start_worker(&mut self, lane: Lane) -> anyhow::Result<Worker> {
         let broken = |failure: Failure| anyhow!("cannot open the device: {failure}");
         let (mut worker, _) = self.machine.open(lane, self.suite.seed)?.map_err(broken)?;
-        let learn = Request::Learn { file: self.suite.file.clone(), folder: self.suite.folder.clone() };
+        let learn =
+            Request::Learn { file: self.suite.file.clone(), folder: self.suite.folder.clone() };
         worker.ask::<()>(&learn, crate::file::Measure::default().time_limit)?.map_err(broken)?;
         Ok(worker)
     }
 
-    fn artifacts(&mut self, case: &Entered<'_>) -> Result<Result<HashMap<String, Artifact>, Failure>, Interrupted> {
+    fn artifacts(
+        &mut self,
+        case: &Entered<'_>,
+    ) -> Result<Result<HashMap<String, Artifact>, Failure>, Interrupted> {
         let start = Instant::now();
-        let waited = case.keys.iter().map(|(hash, key)| Ok(self.machine.builder.wait_for(key)?.map(|artifact| (hash.clone(), artifact)))).collect();
+        let waited = case
+            .keys
+            .iter()
+            .map(|(hash, key)| {
+                Ok(self.machine.builder.wait_for(key)?.map(|artifact| (hash.clone(), artifact)))
+            })
+            .collect();
         self.wall.compiling += start.elapsed().into();
         waited
     }
@@ -188,7 +264,8 @@ impl<'a> Runner<'a> {
         self.wall.preparing += outcome.costs.prepare;
         self.wall.validating += outcome.costs.validate;
         self.wall.measuring += outcome.costs.measure;
-        let complaint = format!("{}: {}: {}", case.planned.case.name, outcome.status, outcome.message);
+        let complaint =
+            format!("{}: {}: {}", case.planned.case.name, outcome.status, outcome.message);
         let steps_before = self.rounds_left(case);
         self.ledger.writer.append(Entry::Round(Round { case: case.index, round, outcome }))?;
         if self.run().cases[case.index].fails_the_run() {

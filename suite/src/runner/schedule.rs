@@ -12,10 +12,19 @@ use records::Settings;
 ///
 /// Cases of one problem stay together, as they share its buffers and reference answer. The GPU
 /// comes first: it can measure while compilers still have the host.
-pub fn order<'a>(points: impl Iterator<Item = (usize, &'a Point)>, seed: u64, round: u32) -> Vec<(Lane, Vec<usize>)> {
+pub fn order<'a>(
+    points: impl Iterator<Item = (usize, &'a Point)>,
+    seed: u64,
+    round: u32,
+) -> Vec<(Lane, Vec<usize>)> {
     let mut lanes: BTreeMap<Lane, BTreeMap<(&str, &Settings), Vec<usize>>> = BTreeMap::new();
     for (index, point) in points {
-        lanes.entry(point.target.lane()).or_default().entry((&point.workload, &point.problem)).or_default().push(index);
+        lanes
+            .entry(point.target.lane())
+            .or_default()
+            .entry((&point.workload, &point.problem))
+            .or_default()
+            .push(index);
     }
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream(round.into());

@@ -24,12 +24,28 @@ pub const SUBCOMMAND: &str = "worker";
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Answered with an [`Artifact`] for each program.
-    Compile { toolchain: Toolchain, programs: Vec<Program>, store: PathBuf },
+    Compile {
+        toolchain: Toolchain,
+        programs: Vec<Program>,
+        store: PathBuf,
+    },
     /// Answered with a [`records::Device`].
-    Open { lane: Lane, ordinal: usize, support: Option<Artifact>, seed: u64 },
+    Open {
+        lane: Lane,
+        ordinal: usize,
+        support: Option<Artifact>,
+        seed: u64,
+    },
     /// Tells an open worker of the suite's own workloads. Answered with `()`.
-    Learn { file: SuiteFile, folder: PathBuf },
+    Learn {
+        file: SuiteFile,
+        folder: PathBuf,
+    },
     /// Answered with a [`records::Outcome`].
-    Measure { point: Point, artifacts: HashMap<String, Artifact>, sampling: Sampling },
+    Measure {
+        point: Point,
+        artifacts: HashMap<String, Artifact>,
+        sampling: Sampling,
+    },
     Exit,
 }

@@ -32,17 +32,43 @@ pub struct Worker {
 impl Worker {
     pub fn start(interrupt: &Interrupt) -> anyhow::Result<Self> {
         // By this name the program is found even after it was rebuilt or moved during a run.
-        let mut command = Command::new(if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? });
+        let mut command = Command::new(if cfg!(target_os = "linux") {
+            "/proc/self/exe".into()
+        } else {
+            std::env::current_exe()?
+        });
         // A group of its own: Ctrl-C reaches only the parent, and a kill reaches compilers too.
-        command.arg0("bench-suite").arg(SUBCOMMAND).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .arg0("bench-suite")
+            .arg(SUBCOMMAND)
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut child = command.spawn().context("cannot start a worker process")?;
-        let (Some(requests), Some(output), Some(messages)) = (child.stdin.take(), child.stdout.take(), child.stderr.take()) else { unreachable!("all three are piped") };
+        let (Some(requests), Some(output), Some(messages)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three are piped")
+        };
 
         let (reply, replies) = mpsc::channel();
-        thread::spawn(move || BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| reply.send(line)));
+        thread::spawn(move || {
+            BufReader::new(output)
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| reply.send(line))
+        });
         let (say, last_words) = mpsc::channel();
         thread::spawn(move || say.send(tail(messages)));
-        Ok(Self { child, requests, replies, last_words, interrupt: interrupt.clone(), is_alive: true })
+        Ok(Self {
+            child,
+            requests,
+            replies,
+            last_words,
+            interrupt: interrupt.clone(),
+            is_alive: true,
+        })
     }
 
     pub fn is_alive(&self) -> bool {
@@ -50,19 +76,33 @@ impl Worker {
     }
 
     /// A worker that overruns `limit` is killed. After that, or a crash, it is no longer alive.
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request, limit: Duration) -> Result<Result<T, Failure>, Interrupted> {
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        limit: Duration,
+    ) -> Result<Result<T, Failure>, Interrupted> {
         // A failed write means a dead worker, which the wait below finds.
         let _ = self.send(request);
         let start = Instant::now();
         loop {
             match self.replies.recv_timeout(POLL) {
-                Ok(line) => return Ok(serde_json::from_str(&line).unwrap_or_else(|_| Err(self.death()))),
+                Ok(line) => {
+                    return Ok(serde_json::from_str(&line).unwrap_or_else(|_| Err(self.death())));
+                }
                 Err(RecvTimeoutError::Disconnected) => return Ok(Err(self.death())),
                 Err(RecvTimeoutError::Timeout) if start.elapsed() > limit => {
                     let _ = self.kill();
-                    return Ok(Err(Failure::new(Status::TimedOut, format!("no result within the time limit of {}", humantime::format_duration(limit)))));
+                    return Ok(Err(Failure::new(
+                        Status::TimedOut,
+                        format!(
+                            "no result within the time limit of {}",
+                            humantime::format_duration(limit)
+                        ),
+                    )));
                 }
-                Err(RecvTimeoutError::Timeout) => self.interrupt.check().inspect_err(|_| drop(self.kill()))?,
+                Err(RecvTimeoutError::Timeout) => {
+                    self.interrupt.check().inspect_err(|_| drop(self.kill()))?
+                }
             }
         }
     }
@@ -80,9 +120,13 @@ impl Worker {
     }
 
     fn death(&mut self) -> Failure {
-        let ending = self.kill().map_or_else(|error| error.to_string(), |status| status.to_string());
+        let ending =
+            self.kill().map_or_else(|error| error.to_string(), |status| status.to_string());
         let last_words = self.last_words.recv_timeout(EXIT_GRACE).unwrap_or_default();
-        Failure::new(Status::Crashed, format!("the worker process ended with {ending}\n{last_words}").trim_end())
+        Failure::new(
+            Status::Crashed,
+            format!("the worker process ended with {ending}\n{last_words}").trim_end(),
+        )
     }
 }
 

@@ -23,16 +23,26 @@ pub fn serve() -> anyhow::Result<()> {
     let mut state = State::default();
     for line in requests() {
         let reply = match serde_json::from_str(&line)? {
-            Request::Compile { toolchain, programs, store } => encode(toolchain.compile(&programs, &Store::at(&store))),
+            Request::Compile { toolchain, programs, store } => {
+                encode(toolchain.compile(&programs, &Store::at(&store)))
+            }
             Request::Open { lane, ordinal, support, seed } => {
                 let device = kernels::device::open(lane, ordinal, support.as_ref());
-                encode(device.map(|device| state.bench.insert(Bench::new(device, seed)).device.description()))
+                encode(device.map(|device| {
+                    state.bench.insert(Bench::new(device, seed)).device.description()
+                }))
             }
-            Request::Learn { file, folder } => encode(Suite::parse(file, &folder).map(|suite| state.suite = Some(suite)).map_err(Failure::launch)),
-            Request::Measure { point, artifacts, sampling } => encode(state.with_job(&point, |bench, job| {
-                bench.artifacts = artifacts;
-                bench.measure(job, &sampling)
-            })),
+            Request::Learn { file, folder } => encode(
+                Suite::parse(file, &folder)
+                    .map(|suite| state.suite = Some(suite))
+                    .map_err(Failure::launch),
+            ),
+            Request::Measure { point, artifacts, sampling } => {
+                encode(state.with_job(&point, |bench, job| {
+                    bench.artifacts = artifacts;
+                    bench.measure(job, &sampling)
+                }))
+            }
             Request::Exit => break,
         }?;
         replies.write_all(&reply)?;
@@ -49,9 +59,17 @@ struct State {
 }
 
 impl State {
-    fn with_job(&mut self, point: &kernels::Point, action: impl FnOnce(&mut Bench, &mut dyn kernels::Job) -> Outcome) -> Result<Outcome, Failure> {
+    fn with_job(
+        &mut self,
+        point: &kernels::Point,
+        action: impl FnOnce(&mut Bench, &mut dyn kernels::Job) -> Outcome,
+    ) -> Result<Outcome, Failure> {
         let workload = self.suite.as_ref().and_then(|suite| suite.workload(&point.workload));
-        let (bench, workload) = self.bench.as_mut().zip(workload).ok_or_else(|| Failure::launch("the worker was not prepared for this case"))?;
+        let (bench, workload) = self
+            .bench
+            .as_mut()
+            .zip(workload)
+            .ok_or_else(|| Failure::launch("the worker was not prepared for this case"))?;
         Ok(action(bench, workload.job(point).map_err(Failure::launch)?.as_mut()))
     }
 }
