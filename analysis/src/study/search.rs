@@ -18,7 +18,6 @@ pub const NEAR_OPTIMUM: f64 = 0.05;
 pub struct SearchScenario<'a> {
     /// One point of the space, which names it.
     pub example: &'a CaseSummary<'a>,
-    pub space_size: u64,
     /// Whether every point was screened. If not, the optimum is only the best point seen.
     pub is_exhaustive: bool,
     pub default: Option<&'a CaseSummary<'a>>,
@@ -94,7 +93,6 @@ impl Study<'_> {
         let cases = self.cases_of(example.run);
         SearchScenario {
             example,
-            space_size: first.space_size,
             is_exhaustive: screened.iter().filter(|summary| summary.result.is_finished()).count()
                 as u64
                 >= first.space_size,

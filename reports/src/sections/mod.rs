@@ -2,18 +2,25 @@
 //! suite gives an experiment.
 
 mod cases;
+mod ceilings;
 pub(crate) mod cells;
 mod chart;
+mod claims;
 mod cuda_sycl;
 mod distributions;
 mod experiment;
 mod factors;
 pub(crate) mod failures;
+mod findings;
 mod knobs;
 mod labels;
 mod method;
+mod performance;
+mod portability;
 mod provenance;
 mod published;
+mod quoting;
+mod search;
 mod space;
 mod sweep;
 
@@ -28,12 +35,14 @@ use crate::model::{Document, Section};
 pub(crate) fn document(study: &Study) -> Document {
     let models = study.cuda_against_sycl();
     let knobs = knobs::Knobs::of(study);
+    let searches = study.search_scenarios();
     let experiment_section = |experiment: Experiment| {
         let mut section = experiment.introduction();
         for part in experiment.by_quantity() {
             sweep::add(&mut section, &part);
             space::add(&mut section, &part);
         }
+        search::add(&mut section, &experiment, &searches);
         knobs.add(&mut section, &experiment);
         cuda_sycl::add(&mut section, &experiment, &models);
         published::add(&mut section, &experiment);
@@ -48,8 +57,11 @@ pub(crate) fn document(study: &Study) -> Document {
         subtitle: labels::subtitle(study),
         lead: labels::notices(study),
         sections: vec![
+            findings::section(study, &models, &searches),
+            claims::section(study),
             experiments,
             cuda_sycl::overview(study, &models),
+            performance::section(study),
             failures::section(study),
             method::section(study),
         ],

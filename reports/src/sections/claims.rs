@@ -1,0 +1,115 @@
+//! The suite's claims and their verdicts.
+
+use analysis::stats::{Ratio, Stat};
+use analysis::study::{ClaimResult, Evidence, Pick, Study, Verdict};
+
+use super::cells::{listed, number};
+use super::quoting::{defined, device, implementation, problem, setting, words};
+use crate::model::{Block, Cell, Number, Section, Table, Tone, Unit};
+
+pub fn section(study: &Study) -> Section {
+    let (mut section, claims) = (Section::new("Claims"), study.claims());
+    if claims.is_empty() {
+        return section;
+    }
+    section.paragraph(format!(
+        "{} A verdict needs evidence either way, and holds for the devices measured here: it does \
+         not show a source right or wrong on its own hardware.",
+        counts(&claims)
+    ));
+    let mut verdicts = Table::new(
+        "claims",
+        "Claims and their verdicts. A speedup is the baseline's time over the subject's; over \
+         several scenarios it is their geometric mean.",
+        ["No.", "Claim", "Verdict", "Published", "Ours"],
+    );
+    let mut scenarios = Table::new(
+        "claim-scenarios",
+        "Each scenario of each claim. Verdicts take Holm's correction within a claim.",
+        ["Claim", "Device", "Problem", "Subject", "Baseline", "Speedup", "Verdict"],
+    );
+    let mut reasons = Vec::new();
+    for (index, result) in (1_usize..).zip(&claims) {
+        let claim = result.claim;
+        let source = if claim.source.is_empty() {
+            String::new()
+        } else {
+            format!("Source: {}.", claim.source.trim_end_matches('.'))
+        };
+        verdicts.push([
+            index.into(),
+            claim.statement.as_str().into(),
+            badge(result.verdict),
+            claim.published.map(|speedup| Number::new(speedup, Unit::Ratio)).into(),
+            result.speedup.map(speedup).into(),
+        ]);
+        reasons.push(words([
+            format!("Claim {index}:"),
+            result.reason.clone(),
+            selection(result),
+            source,
+        ]));
+        for scenario in &result.scenarios {
+            let summary = scenario.subject.summary;
+            scenarios.push([
+                index.into(),
+                device(study, summary).into(),
+                problem(summary).into(),
+                side(&scenario.subject).into(),
+                side(&scenario.baseline).into(),
+                speedup(scenario.speedup),
+                badge(scenario.verdict),
+            ]);
+        }
+    }
+    section.push(verdicts);
+    section.push(Block::List { items: reasons });
+    section.push(scenarios.detail());
+    section
+}
+
+fn counts(claims: &[ClaimResult]) -> String {
+    let count = |verdict: Verdict| {
+        let count = claims.iter().filter(|result| result.verdict == verdict).count();
+        format!("{count} {}", verdict.as_str())
+    };
+    format!(
+        "{}.",
+        [Verdict::Reproduced, Verdict::NotReproduced, Verdict::NotTestable].map(count).join(", ")
+    )
+}
+
+fn badge(verdict: Verdict) -> Cell {
+    let tone = match verdict {
+        Verdict::Reproduced => Tone::Good,
+        Verdict::NotReproduced => Tone::Bad,
+        Verdict::NotTestable => Tone::Neutral,
+    };
+    Cell::badge(verdict.as_str(), tone)
+}
+
+fn speedup(ratio: Stat<Ratio>) -> Cell {
+    defined(ratio.map(|ratio| number(ratio.estimate, Unit::Ratio)))
+}
+
+/// Where it was tested, and whether a side is a best of several.
+fn selection(result: &ClaimResult) -> String {
+    let sides =
+        result.scenarios.iter().flat_map(|scenario| [&scenario.subject, &scenario.baseline]);
+    let backends: std::collections::BTreeSet<_> =
+        sides.clone().map(|side| side.summary.case.backend.clone()).collect();
+    let backends = listed(&Vec::from_iter(backends));
+    match sides.map(|side| side.out_of).max() {
+        None => String::new(),
+        Some(1) => format!("Tested on {backends}."),
+        Some(count) => format!("Tested on {backends}, with the best of up to {count} settings."),
+    }
+}
+
+fn side(evidence: &Evidence) -> String {
+    let detail = match evidence.search {
+        Some(search) => format!("{}, budget {}", search.strategy, search.budget),
+        None => setting(Pick { summary: evidence.summary, out_of: evidence.out_of }),
+    };
+    words([implementation(evidence.summary), detail])
+}
