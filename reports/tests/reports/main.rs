@@ -1,6 +1,7 @@
 //! Reports of made-up runs whose right answers are known.
 
 mod escaping;
+mod findings;
 mod fixtures;
 mod formats;
 mod numbers;

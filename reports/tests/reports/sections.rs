@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use crate::fixtures::{self, add, add_failure, at, empty_run, experiment, render};
 
-fn run_of(part: fn(&mut Run)) -> Run {
+pub fn run_of(part: fn(&mut Run)) -> Run {
     let mut run = empty_run(DeviceKind::Gpu);
     part(&mut run);
     run
 }
 
 /// The table or figure of this name in the JSON report.
-fn block(run: &Run, kind: &str, name: &str) -> Value {
+pub fn block(run: &Run, kind: &str, name: &str) -> Value {
     fn find(within: &Value, kind: &str, name: &str) -> Option<Value> {
         match within {
             Value::Object(_) if within["kind"] == kind && within["name"] == name => {
@@ -27,11 +27,11 @@ fn block(run: &Run, kind: &str, name: &str) -> Value {
     find(&serde_json::from_str(&render(run, Format::Json)).unwrap(), kind, name).unwrap()
 }
 
-fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
+pub fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
     list.as_array().unwrap().iter().map(|item| &item[field]).collect()
 }
 
-fn assert_has(text: &str, expected: &[&str]) {
+pub fn assert_has(text: &str, expected: &[&str]) {
     let text = text.replace('\u{a0}', " ");
     for part in expected {
         assert!(text.contains(part), "no `{part}` in:\n{text}");
@@ -110,7 +110,7 @@ fn a_large_sweep_is_drawn_at_its_extremes() {
 }
 
 #[test]
-fn each_kind_of_run_is_labelled_and_a_plain_one_is_not() {
+pub fn each_kind_of_run_is_labelled_and_a_plain_one_is_not() {
     let mut run = run_of(fixtures::sizes);
     assert!(!render(&run, Format::Markdown).contains("\n> "));
     run.setups[0].device.kind = DeviceKind::Cpu;
