@@ -94,6 +94,8 @@ pub fn compile(path: &Path, toolchain: &Toolchain, program: &Program) -> Result<
     let (_texts, texts) = c_texts(files.iter().map(|file| &*file.text))?;
     let mut options = cuda::flags_for(toolchain, program);
     options.push(format!("--gpu-architecture={}", toolchain.architecture_for(program)?));
+    // Without this, NVRTC takes a generic lambda inside a kernel for host code.
+    options.push("--device-as-default-execution-space".to_owned());
     let includes = toolkits().flat_map(|toolkit| {
         [toolkit.join("include"), toolkit.join("targets/x86_64-linux/include")]
     });
