@@ -1,6 +1,8 @@
 //! The tree-structured Parzen estimator of Bergstra et al. (2011), with Optuna's default
 //! settings: draw candidates near the best trials, and take the one least like the other trials.
 
+use std::collections::BTreeMap;
+
 use rand::RngExt;
 
 use super::{Proposer, Strategy};
@@ -52,7 +54,7 @@ impl Proposer for Tpe {
 }
 
 /// Where the good and the bad trials lie on one axis.
-pub(super) struct Model {
+struct Model {
     good: Vec<f64>,
     bad: Vec<f64>,
     cumulative_good: Vec<f64>,
@@ -60,7 +62,7 @@ pub(super) struct Model {
 
 impl Model {
     /// The masses need not add up to 1.
-    pub fn new([good, bad]: [Vec<f64>; 2]) -> Self {
+    fn new([good, bad]: [Vec<f64>; 2]) -> Self {
         let running_total = good.iter().scan(0.0, |total, mass| {
             *total += mass;
             Some(*total)
@@ -69,12 +71,12 @@ impl Model {
     }
 
     /// A level, drawn as the good trials lie.
-    pub fn draw(&self, rng: &mut Rng) -> usize {
+    fn draw(&self, rng: &mut Rng) -> usize {
         let target = rng.random::<f64>() * self.cumulative_good[self.good.len() - 1];
         self.cumulative_good.partition_point(|mass| *mass < target)
     }
 
-    pub fn promise(&self, level: usize) -> f64 {
+    fn promise(&self, level: usize) -> f64 {
         (self.good[level] / self.bad[level]).ln()
     }
 }
@@ -93,29 +95,38 @@ pub(super) fn good_and_bad(history: &History) -> [Vec<(usize, f64)>; 2] {
     })
 }
 
-/// The mass on each of `count` unordered choices. A trial gives its own choice one vote, and every
-/// choice a small one; a flat prior counts as one more trial.
-pub(super) fn choice_density(
-    count: usize,
-    trials: impl ExactSizeIterator<Item = (usize, f64)>,
-) -> Vec<f64> {
-    let small_vote = 1.0 / (trials.len() + 1) as f64;
-    let votes = 1.0 + small_vote * count as f64;
-    let mut masses = vec![0.0; count];
-    let mut shared = 1.0 / count as f64;
-    for (choice, weight) in trials {
-        masses[choice] += weight / votes;
-        shared += weight * small_vote / votes;
+/// The mass on unordered choices. A trial gives its own choice one vote, and every choice a small
+/// one; a flat prior counts as one more trial.
+pub(super) struct Votes {
+    /// What every choice has.
+    pub shared: f64,
+    /// What the trials' choices have beyond that.
+    pub own: BTreeMap<usize, f64>,
+}
+
+impl Votes {
+    pub fn new(choices: usize, trials: impl ExactSizeIterator<Item = (usize, f64)>) -> Self {
+        let small_vote = 1.0 / (trials.len() + 1) as f64;
+        let votes = 1.0 + small_vote * choices as f64;
+        let (mut shared, mut own) = (1.0 / choices as f64, BTreeMap::new());
+        for (choice, weight) in trials {
+            *own.entry(choice).or_default() += weight / votes;
+            shared += weight * small_vote / votes;
+        }
+        Self { shared, own }
     }
-    masses.iter_mut().for_each(|mass| *mass += shared);
-    masses
+
+    pub fn mass(&self, choice: usize) -> f64 {
+        self.shared + self.own.get(&choice).unwrap_or(&0.0)
+    }
 }
 
 /// The mass on each level: a flat prior, and a bell around each trial that is as wide as the gap
 /// to its neighbours.
 fn density(axis: &Axis, trials: impl ExactSizeIterator<Item = (usize, f64)>) -> Vec<f64> {
     if axis.numbers.is_none() {
-        return choice_density(axis.levels, trials);
+        let votes = Votes::new(axis.levels, trials);
+        return (0..axis.levels).map(|level| votes.mass(level)).collect();
     }
     let narrowest = axis.levels as f64 / (trials.len() + 2).min(100) as f64;
     let mut weights = vec![0.0; axis.levels];

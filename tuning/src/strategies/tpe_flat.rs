@@ -4,7 +4,7 @@
 
 use rand::RngExt;
 
-use super::tpe::{CANDIDATES, Model, choice_density, good_and_bad};
+use super::tpe::{CANDIDATES, Votes, good_and_bad};
 use super::{Proposer, Strategy};
 use crate::history::{History, Rng};
 
@@ -28,12 +28,20 @@ impl Proposer for TpeFlat {
             let startup = history.trials().len()..STARTUP_TRIALS;
             return startup.map(|_| rng.random_range(0..size)).collect();
         }
-        let model =
-            Model::new(good_and_bad(history).map(|group| choice_density(size, group.into_iter())));
-        let candidates = (0..CANDIDATES).map(|_| model.draw(rng));
-        candidates
-            .max_by(|a, b| model.promise(*a).total_cmp(&model.promise(*b)))
-            .into_iter()
-            .collect()
+        let [good, bad] = good_and_bad(history).map(|group| Votes::new(size, group.into_iter()));
+        let promise = |row: &usize| good.mass(*row) / bad.mass(*row);
+        let candidates = (0..CANDIDATES).map(|_| draw(&good, size, rng));
+        candidates.max_by(|a, b| promise(a).total_cmp(&promise(b))).into_iter().collect()
     }
+}
+
+/// A choice, in proportion to its mass, without a pass over all the choices.
+fn draw(votes: &Votes, choices: usize, rng: &mut Rng) -> usize {
+    let total = votes.own.values().sum::<f64>() + votes.shared * choices as f64;
+    let mut left = rng.random::<f64>() * total;
+    let voted = votes.own.iter().find(|(_, mass)| {
+        left -= *mass;
+        left < 0.0
+    });
+    voted.map_or_else(|| rng.random_range(0..choices), |(choice, _)| *choice)
 }
