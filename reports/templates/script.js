@@ -9,12 +9,17 @@ function compare(a, b, direction) {
   return direction * (isNaN(a.order) ? collator.compare(a.text, b.text) : a.order - b.order);
 }
 
+function orderOf(cell) {
+  if (cell.dataset.order) return Number(cell.dataset.order);
+  return cell.className ? NaN : parseFloat(cell.textContent.replace(/[,<]/g, "").replace(/\u2212/g, "-"));
+}
+
 function sortBy(header) {
   const body = header.closest("table").tBodies[0];
   const direction = header.ariaSort === "ascending" ? -1 : 1;
   const keyed = Array.from(body.rows, (row) => {
     const cell = row.cells[header.cellIndex];
-    return { row, text: cell.textContent, order: Number(cell.dataset.order) };
+    return { row, text: cell.textContent, order: orderOf(cell) };
   });
   keyed.sort((a, b) => compare(a, b, direction));
   body.replaceChildren(...keyed.map((entry) => entry.row));

@@ -14,6 +14,7 @@ const MARGIN: i32 = 4 * PIXEL;
 const KEY_WIDTH: i32 = 24 * PIXEL;
 const KEY_TO_LABEL: i32 = 5 * PIXEL;
 const BETWEEN_ENTRIES: i32 = 12 * PIXEL;
+const MOST_COLUMNS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Key {
@@ -39,17 +40,19 @@ impl Header {
         let room = WIDTH - 2 * MARGIN;
         // Bold letters are up to a tenth wider.
         let title = lettering::wrapped(&panel.title, NORMAL * 11 / 10, room, 3);
-        let (mut left, mut line) = (MARGIN, title.len() as i32);
-        let mut legend = Vec::new();
-        for (key, label) in keys(&panel.plot, colours) {
-            let label = lettering::shortened(label, SMALL, room - KEY_WIDTH - KEY_TO_LABEL);
-            let width = KEY_WIDTH + KEY_TO_LABEL + lettering::width(&label, SMALL);
-            if left > MARGIN && left + width > WIDTH - MARGIN {
-                (left, line) = (MARGIN, line + 1);
-            }
-            legend.push(Entry { key, label, left, line });
-            left += width + BETWEEN_ENTRIES;
-        }
+        let keys = keys(&panel.plot, colours);
+        let widths: Vec<i32> = keys
+            .iter()
+            .map(|(_, label)| KEY_WIDTH + KEY_TO_LABEL + lettering::width(label, SMALL).min(room))
+            .collect();
+        let lefts = column_lefts(&widths, room);
+        let entry = |(index, (key, label)): (usize, (Key, &str))| Entry {
+            key,
+            label: lettering::shortened(label, SMALL, room - KEY_WIDTH - KEY_TO_LABEL),
+            left: MARGIN + lefts[index % lefts.len()],
+            line: (title.len() + index / lefts.len()) as i32,
+        };
+        let legend = keys.into_iter().enumerate().map(entry).collect();
         Self { title, legend }
     }
 
@@ -81,6 +84,19 @@ impl Header {
         }
         Ok(())
     }
+}
+
+/// Where each column of the legend starts, for the most columns that fit.
+fn column_lefts(widths: &[i32], room: i32) -> Vec<i32> {
+    let fitting = (2..=widths.len().min(MOST_COLUMNS)).rev().find_map(|count| {
+        let (mut lefts, mut next) = (Vec::new(), 0);
+        for column in 0..count {
+            lefts.push(next);
+            next += widths[column..].iter().step_by(count).max()? + BETWEEN_ENTRIES;
+        }
+        (next - BETWEEN_ENTRIES <= room).then_some(lefts)
+    });
+    fitting.unwrap_or_else(|| vec![0])
 }
 
 fn keys<'a>(plot: &'a Plot, colours: &Colours) -> Vec<(Key, &'a str)> {

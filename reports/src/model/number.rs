@@ -137,26 +137,38 @@ impl Notation {
     /// `None` if the numbers differ in unit, or too much in size for one prefix.
     pub(crate) fn shared(numbers: &[&Number]) -> Option<Self> {
         let unit = &numbers.first()?.unit;
-        let sizes = numbers.iter().map(|number| number.value.abs());
-        let sizes = sizes.filter(|size| size.is_normal());
-        let largest = sizes.clone().fold(0.0, f64::max);
-        let smallest = sizes.fold(largest, f64::min);
+        let (smallest, largest) = sizes(numbers);
         let one_prefix_fits = largest <= smallest * 1e4 || unit.multiples().len() == 1;
-        let precise = numbers.iter().filter(|number| is_precise(number)).count();
         (one_prefix_fits && numbers.iter().all(|number| number.unit == *unit))
-            .then(|| Self::spanning(unit, smallest, largest, 2 * precise >= numbers.len()))
+            .then(|| Self::spanning(unit, smallest, largest, false).narrowed_to(numbers))
     }
 
     pub(crate) fn spanning(unit: &Unit, smallest: f64, largest: f64, is_precise: bool) -> Self {
         let mut multiples = unit.multiples();
-        let fits = |size: f64| largest >= size * 0.9995 && smallest >= size * 0.1;
+        // Leading zeros are worth it only where they save the largest from five digits.
+        let fits = |size: f64| {
+            largest >= size * 0.9995
+                && smallest >= size * if largest >= size * 10.0 { 0.01 } else { 0.1 }
+        };
         let is_base = |size: f64| largest == 0.0 && size == 1.0;
         let index = multiples.iter().rposition(|(size, _)| fits(*size) || is_base(*size));
         let (size, symbol) = multiples.swap_remove(index.unwrap_or(0));
+        Self { unit: unit.clone(), size, symbol, significant_digits: 3, decimals: None }
+            .with_digits(smallest, largest, is_precise)
+    }
+
+    /// The digits that suit `numbers`, with the prefix of `self`.
+    pub(crate) fn narrowed_to(&self, numbers: &[&Number]) -> Self {
+        let (smallest, largest) = sizes(numbers);
+        let precise = numbers.iter().filter(|number| is_precise(number)).count();
+        self.clone().with_digits(smallest, largest, 2 * precise >= numbers.len())
+    }
+
+    fn with_digits(self, smallest: f64, largest: f64, is_precise: bool) -> Self {
         let significant_digits = if is_precise { 4 } else { 3 };
-        let decimals =
-            (largest < smallest * 30.0).then(|| decimals_for(smallest / size, significant_digits));
-        Self { unit: unit.clone(), size, symbol, significant_digits, decimals }
+        let decimals = (largest < smallest * 30.0)
+            .then(|| decimals_for(smallest / self.size, significant_digits));
+        Self { significant_digits, decimals, ..self }
     }
 
     /// The digits alone.
@@ -223,6 +235,13 @@ impl Notation {
             _ => fixed(scaled, usual.min(7)),
         }
     }
+}
+
+/// The smallest and the largest magnitude, zeros aside.
+fn sizes(numbers: &[&Number]) -> (f64, f64) {
+    let sizes = numbers.iter().map(|number| number.value.abs()).filter(|size| size.is_normal());
+    let largest = sizes.clone().fold(0.0, f64::max);
+    (sizes.fold(largest, f64::min), largest)
 }
 
 /// Whether the interval is so narrow that three digits would hide it.

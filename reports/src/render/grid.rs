@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::{Cell, Notation, Number, Table, Tone};
+use crate::model::{Cell, Notation, Number, Table, Tone, Unit};
 
 #[derive(Serialize)]
 pub(super) struct Grid {
@@ -30,7 +30,7 @@ pub(super) enum Kind {
 #[derive(Default, Serialize)]
 pub(super) struct Entry {
     pub text: String,
-    /// What to sort by, in the base unit.
+    /// What to sort by, where the numbers of a column differ in prefix or unit.
     pub order: Option<String>,
     pub tone: Option<Tone>,
     pub is_strong: bool,
@@ -45,19 +45,20 @@ impl Grid {
             omitted_rows: table.rows.len() - shown.len(),
         };
         let interval_title = table.interval_title.as_deref().unwrap_or("95% CI");
+        let all: Vec<&Number> = shown.iter().flatten().filter_map(Cell::number).collect();
         for (index, title) in table.columns.iter().enumerate() {
             let cells: Vec<&Cell> =
                 shown.iter().map(|row| row.get(index).unwrap_or(&Cell::Empty)).collect();
             if cells.iter().any(|cell| **cell != Cell::Empty) {
-                grid.add_cells(title, interval_title, &cells);
+                grid.add_cells(title, interval_title, &cells, &all);
             }
         }
         grid
     }
 
-    fn add_cells(&mut self, title: &str, interval_title: &str, cells: &[&Cell]) {
+    fn add_cells(&mut self, title: &str, interval_title: &str, cells: &[&Cell], all: &[&Number]) {
         let numbers: Vec<&Number> = cells.iter().filter_map(|cell| cell.number()).collect();
-        let shared = Notation::shared(&numbers);
+        let shared = notation(&numbers, all);
         let title = shared.as_ref().map_or(title.to_owned(), |notation| notation.title(title));
         // A column that holds sentences must be able to wrap them.
         let has_prose =
@@ -87,6 +88,14 @@ impl Grid {
     }
 }
 
+/// Columns of one unit get one prefix where they can: 894 beside 1.20 would look the larger.
+fn notation(column: &[&Number], table: &[&Number]) -> Option<Notation> {
+    let own = Notation::shared(column)?;
+    let alike: Vec<_> = table.iter().copied().filter(|one| one.unit == column[0].unit).collect();
+    let common = Notation::shared(&alike).filter(|_| column[0].unit != Unit::Bytes);
+    Some(common.map_or(own, |common| common.narrowed_to(column)))
+}
+
 fn entry(cell: &Cell, shared: Option<&Notation>) -> Entry {
     match cell {
         Cell::Empty => Entry::default(),
@@ -100,7 +109,7 @@ fn entry(cell: &Cell, shared: Option<&Notation>) -> Entry {
                 Some(notation) => notation.digits(number.value),
                 None => number.to_string(),
             },
-            order: Some((number.value as f32).to_string()),
+            order: shared.is_none().then(|| number.value.to_string()),
             tone: None,
             is_strong: matches!(cell, Cell::Strong { .. }),
         },

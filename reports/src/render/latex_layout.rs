@@ -8,6 +8,8 @@ use crate::draw::text_width_em;
 /// The line of `report.tex`, less a little for errors in the estimate.
 const LINE_POINTS: f64 = 475.0;
 const USUAL_FONT_POINTS: f64 = 9.0;
+/// The font shrinks to this before any text is wrapped.
+const SMALL_FONT_POINTS: f64 = 8.0;
 /// Twice the `\tabcolsep` of `table.tex`.
 const GAP_EM: f64 = 0.9;
 /// Text is not squeezed into less than this.
@@ -19,6 +21,8 @@ const MOST_LINES_IN_FLOAT: usize = 40;
 pub(super) struct LatexLayout {
     /// The argument of `tabular`.
     column_types: String,
+    /// The argument of `longtable`, which needs two passes to line up without fixed widths.
+    fixed_column_types: String,
     font_points: String,
     is_long: bool,
 }
@@ -26,37 +30,55 @@ pub(super) struct LatexLayout {
 /// What a column needs, in em.
 struct Need {
     least: f64,
-    unwrapped: f64,
+    /// For no cell to wrap.
+    body: f64,
+    /// For its title not to wrap either.
+    whole: f64,
 }
 
 impl LatexLayout {
     pub fn of(grid: &Grid) -> Self {
         let needs: Vec<Need> = (0..grid.columns.len()).map(|column| need(grid, column)).collect();
         let gaps = GAP_EM * needs.len().saturating_sub(1) as f64;
-        let least: f64 = needs.iter().map(|need| need.least).sum();
-        let wanted: f64 = needs.iter().map(|need| need.unwrapped - need.least).sum();
-        let font = (LINE_POINTS / (least + gaps)).min(USUAL_FONT_POINTS);
-        let spare = (LINE_POINTS / font - gaps - least).max(0.0);
-        let granted = if wanted > spare { spare / wanted } else { 1.0 };
-        let widths: Vec<f64> =
-            needs.iter().map(|need| need.least + granted * (need.unwrapped - need.least)).collect();
+        let font_for =
+            |width: fn(&Need) -> f64| LINE_POINTS / (gaps + needs.iter().map(width).sum::<f64>());
+        let font = font_for(|need| need.body).clamp(SMALL_FONT_POINTS, USUAL_FONT_POINTS);
+        let font = font.min(font_for(|need| need.least));
 
-        let is_long = lines(grid, &widths) > MOST_LINES_IN_FLOAT;
-        // A long table needs fixed widths, or it would take two passes to line up.
-        let is_natural = granted == 1.0 && !is_long;
-        let types = grid.columns.iter().zip(&widths).map(|(column, width)| {
-            match (column.kind == Kind::Number, is_natural) {
-                (true, true) => "r".to_owned(),
-                (false, true) => "l".to_owned(),
-                (is_number, false) => {
-                    let side = if is_number { "left" } else { "right" };
-                    format!(r">{{\ragged{side}\arraybackslash}}p{{{:.1}pt}}", width * font)
-                }
-            }
+        let room = LINE_POINTS / font - gaps;
+        let mut widths: Vec<f64> = needs.iter().map(|need| need.least).collect();
+        widen(&mut widths, room, |column| needs[column].body);
+        widen(&mut widths, room, |column| needs[column].whole);
+
+        let is_right = grid.columns.iter().map(|column| column.kind == Kind::Number);
+        let fixed = is_right.clone().zip(&widths).map(|(is_right, width)| {
+            let ragged = if is_right { "left" } else { "right" };
+            format!(r">{{\ragged{ragged}\arraybackslash}}p{{{:.1}pt}}", width * font)
         });
+        let fixed: String = fixed.collect();
+        let natural = is_right.map(|is_right| if is_right { 'r' } else { 'l' });
+        let wraps = widths.iter().zip(&needs).any(|(width, need)| *width < need.whole);
         // The smallest sizes of Latin Modern are cut wider than the estimate allows for.
         let font = if font < 7.0 { font * 0.85 } else { font };
-        Self { column_types: types.collect(), font_points: format!("{font:.1}"), is_long }
+        Self {
+            column_types: if wraps { fixed.clone() } else { natural.collect() },
+            fixed_column_types: fixed,
+            font_points: format!("{font:.1}"),
+            is_long: lines(grid, &widths) > MOST_LINES_IN_FLOAT,
+        }
+    }
+}
+
+/// Shares out the free room evenly, but gives no column more than it wants.
+fn widen(widths: &mut [f64], room: f64, wanted: impl Fn(usize) -> f64) {
+    let mut free = (room - widths.iter().sum::<f64>()).max(0.0);
+    let mut order: Vec<usize> = (0..widths.len()).collect();
+    order.sort_by(|a, b| (wanted(*a) - widths[*a]).total_cmp(&(wanted(*b) - widths[*b])));
+    for (served, column) in order.into_iter().enumerate() {
+        let share = free / (widths.len() - served) as f64;
+        let width = wanted(column).min(widths[column] + share);
+        free -= width - widths[column];
+        widths[column] = width;
     }
 }
 
@@ -64,10 +86,10 @@ fn need(grid: &Grid, index: usize) -> Need {
     let column = &grid.columns[index];
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(text_width_em).fold(1.0, f64::max);
-    let body = widest(&mut grid.texts(index));
     let title_word = widest(&mut column.title.split(' ')).min(NARROWEST_TEXT_EM);
+    let body = widest(&mut grid.texts(index)).max(title_word);
     let least = if column.kind == Kind::Text { body.min(NARROWEST_TEXT_EM) } else { body };
-    Need { least: least.max(title_word), unwrapped: body.max(text_width_em(&column.title)) }
+    Need { least, body, whole: body.max(text_width_em(&column.title)) }
 }
 
 fn lines(grid: &Grid, widths: &[f64]) -> usize {

@@ -20,7 +20,7 @@ pub(super) enum Markup {
 impl Markup {
     /// More rows than this make a browser or pdflatex crawl.
     fn most_rows(self) -> usize {
-        if self == Self::Html { 5000 } else { 2000 }
+        if self == Self::Html { 15_000 } else { 2000 }
     }
 }
 

@@ -50,8 +50,12 @@ pub(crate) fn verdict(difference: Difference, faster: &str, slower: &str) -> Cel
     }
 }
 
+pub(crate) fn status_words(status: Status) -> String {
+    status.as_str().replace('_', " ")
+}
+
 pub(crate) fn status(status: Status) -> Cell {
-    let words = status.as_str().replace('_', " ");
+    let words = status_words(status);
     if status.is_failure() { Cell::badge(words, Tone::Bad) } else { words.into() }
 }
 

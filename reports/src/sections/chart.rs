@@ -38,8 +38,8 @@ impl<'a> Chart<'a> {
             return Vec::new();
         }
         match self.axis() {
-            Some(axis) => self.line_figures(&axis),
-            None => self.bar_figure().into_iter().collect(),
+            Some(axis) if !self.needs_names() => self.line_figures(&axis),
+            _ => self.bar_figure().into_iter().collect(),
         }
     }
 
@@ -47,13 +47,23 @@ impl<'a> Chart<'a> {
         self.marks.iter().map(|(summary, _)| *summary)
     }
 
+    /// Whether some cases differ in nothing but their names, as imported ones may.
+    fn needs_names(&self) -> bool {
+        self.count(&self.factors) < self.marks.len()
+    }
+
+    fn is_numeric(&self, factor: &Factor) -> bool {
+        self.cases()
+            .filter_map(|summary| factor.value(summary))
+            .all(|value| value.as_number().is_some())
+    }
+
     /// The numeric factor with the most values. Two values make bars, not a curve.
     pub fn axis(&self) -> Option<Factor> {
         let numeric = self.factors.0.iter().filter_map(|factor| {
-            let values = factor.values(self.cases());
-            let is_numeric = values.iter().all(|value| value.as_number().is_some());
-            let is_threads = factor.title() == "threads";
-            (is_numeric && values.len() > 2).then_some(((is_threads, values.len()), factor))
+            let count = factor.values(self.cases()).len();
+            let rank = (factor.names("threads"), count, factor.is_problem());
+            (count > 2 && self.is_numeric(factor)).then_some((rank, factor))
         });
         numeric.max_by_key(|(rank, _)| *rank).map(|(_, factor)| factor.clone())
     }
@@ -64,14 +74,17 @@ impl<'a> Chart<'a> {
 
     /// The factors that tell series apart, and those that tell panels apart.
     fn roles(&self, axis: &Factor) -> (Factors, Factors) {
-        // The other side of a rectangle grows with the axis, and must not cut a curve into points.
-        let along_axis = self.count(&Factors(vec![axis.clone()]));
+        // What moves with the axis, such as the other side of a rectangle, must not cut a curve
+        // into points.
+        let curve = [Factor::Variant, Factor::Target, axis.clone()];
+        let along_axis = self.count(&Factors(curve.to_vec()));
         let follows_axis = |factor: &Factor| {
-            factor.is_problem()
-                && self.count(&Factors(vec![axis.clone(), factor.clone()])) == along_axis
+            self.is_numeric(factor)
+                && self.count(&Factors([&curve[..], std::slice::from_ref(factor)].concat()))
+                    == along_axis
         };
         let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
-        others.0.sort_by_key(|factor| (factor.is_problem(), factor.title() != "type"));
+        others.0.sort_by_key(|factor| (factor.is_problem(), !factor.names("type")));
         let mut series = Factors::default();
         for factor in &others.0 {
             let is_alone = self.count(&series) == 1;
@@ -96,7 +109,7 @@ impl<'a> Chart<'a> {
                 Panel::new(panels.label(marks[0].0), self.lines(marks, axis, &series))
             });
             let caption = self.caption(&against) + &remark + &omitted;
-            Figure::with_panels(format!("{} {suffix}", self.name), caption, drawn)
+            Figure::with_panels(format!("{}{suffix}", self.name), caption, drawn)
         };
         let mut groups = panels.split(&self.marks, |mark| mark.0);
         let has_curve = |marks: &Vec<&Mark>| axis.values(marks.iter().map(|mark| mark.0)).len() > 1;
@@ -109,7 +122,7 @@ impl<'a> Chart<'a> {
         }
         let (lesser, least, most) = self.extremes(&panels, groups);
         let at = |end: &str| format!(" Each panel is at its {end} {lesser}.");
-        vec![figure("", at("smallest"), least), figure("largest", at("largest"), most)]
+        vec![figure("", at("smallest"), least), figure(" largest", at("largest"), most)]
     }
 
     /// For each value of the leading panel factor, its first and its last panel by the others.
@@ -118,10 +131,7 @@ impl<'a> Chart<'a> {
         panels: &Factors,
         groups: Vec<Vec<&'m Mark<'a>>>,
     ) -> (String, Vec<Vec<&'m Mark<'a>>>, Vec<Vec<&'m Mark<'a>>>) {
-        let rank = |factor: &&Factor| {
-            let values = factor.values(self.cases());
-            (values.iter().any(|value| value.as_number().is_none()), values.len())
-        };
+        let rank = |factor: &&Factor| (!self.is_numeric(factor), factor.values(self.cases()).len());
         let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
         let lesser = panels.filter(|factor| !leading.0.contains(factor));
         let (mut least, mut most) = (Vec::new(), Vec::new());
@@ -168,7 +178,7 @@ impl<'a> Chart<'a> {
         if categories.0.is_empty() {
             std::mem::swap(&mut series, &mut categories);
         }
-        let needs_names = self.count(&self.factors) < self.marks.len();
+        let needs_names = self.needs_names();
         let groups = panels.split(&self.marks, |mark| mark.0);
         let fits =
             groups.len() <= FEW_PANELS && groups.iter().all(|marks| marks.len() <= MOST_BARS);
@@ -191,7 +201,7 @@ impl<'a> Chart<'a> {
         let has_intervals = self.marks.iter().any(|(_, number)| number.interval.is_some());
         let intervals =
             if has_intervals { " Error bars are 95% intervals over rounds." } else { "" };
-        format!("{}{against}: {}.{}{intervals}", self.measure, self.subject, self.remark)
+        format!("{}{against} in {}.{}{intervals}", self.measure, self.subject, self.remark)
     }
 
     fn value_axis(&self, marks: &[&Mark]) -> Axis {

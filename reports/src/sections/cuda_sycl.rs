@@ -23,7 +23,8 @@ fn explanation() -> String {
 }
 
 /// Setting by setting, for one experiment.
-pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[ModelComparison]) {
+pub(super) fn by_setting(experiment: &Experiment, models: &[ModelComparison]) -> Section {
+    let mut section = Section::new("CUDA against SYCL, setting by setting");
     // One pair per problem is in the overview already.
     let swept =
         models.iter().filter(|model| model.points.len() > 1).flat_map(|model| &model.points);
@@ -35,8 +36,7 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[Mode
         let factors = Factors::of(&cases).with_target();
         let name = format!("{} cuda sycl", experiment.title);
         let cuda = points[0].baseline.summary.case.target();
-        let subject =
-            format!("{}{}, against {cuda}", experiment.title, Experiment::on_devices(&cases));
+        let subject = format!("{}, against {cuda}", experiment.subject_of(&cases));
         let marks =
             points.iter().filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
         let chart = Chart {
@@ -50,7 +50,7 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[Mode
         };
         chart.figures().into_iter().for_each(|figure| section.push(figure));
 
-        let caption = format!("SYCL at each setting: {subject}. {}", explanation());
+        let caption = format!("SYCL at each setting of {subject}. {}", explanation());
         let mut table =
             Table::new(name, caption, factors.titles().chain(RESULTS.map(str::to_owned)));
         table.is_detail = points.len() > MOST_ROWS_TO_READ;
@@ -59,6 +59,7 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment, models: &[Mode
         }
         section.push(table);
     }
+    section
 }
 
 /// One row of the overview.

@@ -4,7 +4,8 @@ use analysis::stats::Description;
 use analysis::study::{CaseSummary, Study};
 
 use super::chart::value_scale;
-use super::{Experiment, Factors, labels};
+use super::factors::{Factor, Factors};
+use super::{Experiment, labels};
 use crate::model::{Axis, BoxPlot, Boxes, Figure, Rule, Scale, Unit};
 
 const MOST_BOXES: usize = 12;
@@ -36,9 +37,14 @@ pub(super) fn of_cases(
     factors: &Factors,
 ) -> Figure {
     let is_named = experiment.is_imported() || factors.0.is_empty();
+    let targets = factors.filter(|factor| *factor == Factor::Target && factors.0.len() > 1);
+    let others = factors.filter(|factor| !targets.0.contains(factor));
     let boxes = cases.iter().filter(|_| cases.len() <= MOST_BOXES).filter_map(|summary| {
-        let label = if is_named { summary.case.name.clone() } else { factors.label(summary) };
-        Some(box_plot(&label, samples_of(summary)?, 1.0))
+        let (category, series) = match is_named {
+            true => (summary.case.name.clone(), String::new()),
+            false => (others.label(summary), targets.label(summary)),
+        };
+        Some(BoxPlot { series, ..box_plot(&category, samples_of(summary)?, 1.0) })
     });
     let boxes: Vec<_> = boxes.collect();
     let scale = match value_scale(boxes.iter().flat_map(|one| <[f64; 2]>::from(one.whiskers))) {
@@ -46,7 +52,7 @@ pub(super) fn of_cases(
         _ => Scale::Linear,
     };
     let value = Axis::new(experiment.measure(), Unit::of(&cases[0].case.quantity), scale);
-    let caption = format!("The samples of all rounds: {}. {LEGEND}", experiment.subject());
+    let caption = format!("The samples of all rounds of {}. {LEGEND}", experiment.subject());
     let plot = Boxes { value, boxes, rules: Vec::new() };
     Figure::new(format!("{} samples", experiment.title), caption, plot)
 }

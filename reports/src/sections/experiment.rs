@@ -77,9 +77,18 @@ impl<'a> Experiment<'a> {
         if devices.is_empty() { String::new() } else { format!(" on {}", listed(&devices)) }
     }
 
-    /// `prk-tiles on NVIDIA H100`.
+    /// `experiment “prk-tiles” on NVIDIA H100`.
     pub fn subject(&self) -> String {
-        format!("{}{}", self.title, Self::on_devices(&self.cases))
+        self.subject_of(&self.cases)
+    }
+
+    /// As [`Self::subject`], with the devices of these cases alone.
+    pub fn subject_of(&self, cases: &[&CaseSummary]) -> String {
+        let name = match self.name {
+            "" => "the run".to_owned(),
+            name => format!("experiment “{name}”"),
+        };
+        labels::in_run(self.study, self.run, &name) + &Self::on_devices(cases)
     }
 
     /// A section with the suite's description and the settings that all cases share.
@@ -118,7 +127,10 @@ impl<'a> Experiment<'a> {
         let implementation = varying.filter(|one| matches!(one, Factor::Variant | Factor::Target));
         let settings = implementations(&self.cases).into_iter().map(|cases| {
             let mut fixed = cases[0].case.parameters.clone();
-            fixed.retain(|name, _| !varying.0.contains(&Factor::Parameter(name.clone())));
+            fixed.retain(|name, _| {
+                !varying.0.contains(&Factor::Parameter(name.clone()))
+                    && cases.iter().all(|summary| summary.case.parameters.contains_key(name))
+            });
             (describe(&fixed), implementation.label(cases[0]))
         });
         let groups = group(settings, |(fixed, _)| [fixed.clone()]);

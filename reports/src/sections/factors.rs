@@ -45,7 +45,11 @@ impl Factor {
     }
 
     pub fn unit(&self) -> Unit {
-        if self.names("bytes") { Unit::Bytes } else { Unit::Exact }
+        match self {
+            _ if self.names("bytes") => Unit::Bytes,
+            Self::Parameter(name) if name == "occupancy" => Unit::Named("%".to_owned()),
+            _ => Unit::Exact,
+        }
     }
 
     /// Whether a selector would call it `key`.
@@ -202,5 +206,10 @@ fn problem_factors(cases: &[&CaseSummary]) -> Vec<Factor> {
             None => factors.push(vec![name.clone()]),
         }
     }
+    // Words before numbers: a test or a kernel says more than its sizes.
+    let is_number = |name: &String| {
+        cases.iter().find_map(|summary| summary.case.problem.get(name)?.as_number()).is_some()
+    };
+    factors.sort_by_cached_key(|names| is_number(&names[0]));
     factors.into_iter().map(Factor::Problem).collect()
 }

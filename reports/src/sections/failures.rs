@@ -33,7 +33,7 @@ pub(crate) fn tally(study: &Study) -> String {
     let mut statuses = group(&study.cases, |summary| [summary.status.to_string()]);
     statuses.sort_by_key(|alike| alike[0].status as u8);
     let part = |alike: &Vec<&CaseSummary>| {
-        format!("{} {}", alike.len(), alike[0].status.as_str().replace('_', " "))
+        format!("{} {}", alike.len(), cells::status_words(alike[0].status))
     };
     let parts: Vec<_> = statuses.iter().map(part).collect();
     let separator = if parts.is_empty() { "" } else { ": " };
@@ -64,7 +64,11 @@ pub(crate) fn table(study: &Study, keep: impl Fn(&CaseSummary) -> bool) -> Table
         table.push([
             labels::in_run(study, first.run, &first.case.name).into(),
             (alike.len() > 1).then(|| alike.len() - 1).into(),
-            cells::status(first.status),
+            if first.result.fails_the_run() {
+                cells::status(first.status)
+            } else {
+                cells::status_words(first.status).into()
+            },
             reason(first).into(),
         ]);
     }

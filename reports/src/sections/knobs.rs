@@ -122,7 +122,7 @@ impl Knob {
 
         let results = ["Time", self.baseline, "Speedup", "Verdict"];
         let results = results.iter().chain(self.extra_columns).map(|title| (*title).to_owned());
-        let caption = format!("{}: {}. {}", self.gain, experiment.subject(), self.remark);
+        let caption = format!("{} in {}. {}", self.gain, experiment.subject(), self.remark);
         let mut table = Table::new(name, caption, factors.titles().chain(results));
         for (gain, extra) in rows {
             let results = cells::speedup(gain, "faster", "slower");

@@ -28,7 +28,6 @@ use analysis::study::Study;
 
 pub(crate) use cases::all_cases;
 pub(crate) use experiment::Experiment;
-use factors::Factors;
 
 use crate::model::{Document, Section};
 
@@ -44,8 +43,8 @@ pub(crate) fn document(study: &Study) -> Document {
         }
         search::add(&mut section, &experiment, &searches);
         knobs.add(&mut section, &experiment);
-        cuda_sycl::add(&mut section, &experiment, &models);
-        published::add(&mut section, &experiment);
+        section.subsections.push(cuda_sycl::by_setting(&experiment, &models));
+        section.subsections.push(published::section(&experiment));
         section
     };
     let experiments = Section {

@@ -14,7 +14,6 @@ use crate::model::{
 
 const MOST_PANELS: usize = 12;
 const MOST_BOXES: usize = 30;
-const MOST_HEADLINES: usize = 6;
 
 /// One variant on one back end at one problem.
 struct Space<'a> {
@@ -64,7 +63,9 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     let all = Factors::of(&cases);
     let factors = all.without_parameters().with_target();
     let groups = factors.split(cases, |summary| summary).into_iter();
-    let spaces: Vec<_> = groups.map(|cases| Space::new(cases, &factors)).collect();
+    let mut spaces: Vec<_> = groups.map(|cases| Space::new(cases, &factors)).collect();
+    // The back ends of one problem stand side by side.
+    spaces.sort_by_key(|space| &space.example.case.problem);
     if spaces.is_empty() {
         return;
     }
@@ -89,6 +90,7 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     );
 }
 
+/// Of the last problem alone, which is the largest.
 fn headlines(experiment: &Experiment, spaces: &[Space]) -> Vec<Headline> {
     let headline = |space: &Space| {
         let best = space.best()?;
@@ -96,7 +98,9 @@ fn headlines(experiment: &Experiment, spaces: &[Space]) -> Vec<Headline> {
         let name = format!("{} {} best", experiment.title, space.label);
         Some(Headline::new(name, format!("Fastest finalist: {}", space.label), number))
     };
-    spaces.iter().filter(|_| spaces.len() <= MOST_HEADLINES).filter_map(headline).collect()
+    let largest = spaces.last().map(|space| &space.example.case.problem);
+    let spaces = spaces.iter().filter(|space| Some(&space.example.case.problem) == largest);
+    spaces.filter_map(headline).collect()
 }
 
 fn overview(
@@ -140,7 +144,7 @@ fn spread(experiment: &Experiment, spaces: &[Space]) -> Figure {
     });
     let boxes = boxes.filter(|_| spaces.len() <= MOST_BOXES).collect();
     let caption = format!(
-        "How the screened points of each space spread: {}. {}",
+        "How the screened points of each space spread in {}. {}",
         experiment.subject(),
         distributions::LEGEND
     );
@@ -173,7 +177,7 @@ fn heat_maps(experiment: &Experiment, spaces: &[&Space]) -> Figure {
         count => format!(" {count} more spaces are left out."),
     };
     let caption = format!(
-        "The tuning space of the {variant} variant: {}. A cell is one screening time over that of \
+        "The tuning space of the {variant} variant in {}. A cell is one screening time over that of \
          the fastest point{others}; a blank one has no point that ran.{omitted}",
         experiment.subject()
     );

@@ -6,7 +6,7 @@ use records::{Stage, Status};
 use super::chart::{Chart, Mark};
 use super::factors::{Factor, Factors};
 use super::{Experiment, cells, distributions};
-use crate::model::{Cell, Number, Section, Table, Unit};
+use crate::model::{Cell, Number, Section, Table, Unit, counted};
 
 /// A longer table is for look-up.
 const MOST_ROWS_TO_READ: usize = 60;
@@ -51,7 +51,7 @@ pub(super) fn chart<'a>(
     Chart {
         name: experiment.title.clone(),
         measure,
-        subject: format!("{}{}", experiment.title, Experiment::on_devices(cases)),
+        subject: experiment.subject_of(cases),
         remark: "",
         factors,
         marks: timed().filter_map(|summary| Some((*summary, read(summary)?))).collect(),
@@ -59,8 +59,13 @@ pub(super) fn chart<'a>(
     }
 }
 
+/// Every CUDA launch has these metrics; they are shown where a case asks for an occupancy.
+fn residency(summary: &CaseSummary, metric: &str) -> Option<f64> {
+    summary.metric(metric).filter(|_| summary.case.parameters.contains_key("occupancy"))
+}
+
 fn achieved(summary: &CaseSummary) -> Option<Number> {
-    Some(Number::new(summary.metric("achieved_occupancy")?, Unit::Fraction))
+    Some(Number::new(residency(summary, "achieved_occupancy")? / 100.0, Unit::Fraction))
 }
 
 /// Empty unless the axis of `timing` is the occupancy that was asked for.
@@ -71,8 +76,7 @@ fn achieved_occupancy<'a>(timing: &Chart<'a>) -> Chart<'a> {
         name: format!("{} achieved", timing.name),
         measure: "Achieved occupancy",
         subject: timing.subject.clone(),
-        remark: " The axis is the occupancy asked for, in percent. Requests that come to the same \
-                 launch were measured once.",
+        remark: " What is achieved follows from the number of blocks that the driver keeps resident.",
         factors: timing.factors.clone(),
         marks: timing.marks.iter().filter(|_| is_swept).filter_map(mark).collect(),
         rules: Vec::new(),
@@ -98,11 +102,16 @@ pub(super) fn table(
         "Note",
     ];
     let columns = ["Case".to_owned()].into_iter().chain(factors.titles());
-    let caption = format!(
-        "{}{}. Each figure is the median over rounds.{remark}",
-        experiment.title,
-        Experiment::on_devices(cases)
-    );
+    let (merged, cases): (Vec<&CaseSummary>, Vec<_>) =
+        cases.iter().partition(|summary| summary.status == Status::Merged);
+    let merged = match merged.len() {
+        0 => String::new(),
+        count => {
+            format!(" Left out: {} with the same launch as another.", counted(count, "setting"))
+        }
+    };
+    let subject = experiment.subject_of(&cases);
+    let caption = format!("Results of {subject}, as medians over rounds.{remark}{merged}");
     let mut table = Table::new(name, caption, columns.chain(results.map(str::to_owned)));
     table.is_detail = cases.len() > MOST_ROWS_TO_READ;
     for summary in cases {
@@ -111,7 +120,9 @@ pub(super) fn table(
             cells::figure(summary).into(),
             rate(cells::flop_rate),
             rate(cells::bandwidth),
-            summary.metric("resident_blocks").map(|blocks| Number::new(blocks, Unit::Count)).into(),
+            residency(summary, "resident_blocks")
+                .map(|blocks| Number::new(blocks, Unit::Count))
+                .into(),
             achieved(summary).into(),
             note(summary),
         ];

@@ -208,7 +208,7 @@ pub fn occupancy(run: &mut Run) {
             for (_, outcome) in &mut add(run, case, 1e-3 * (0.2 / share + share)).rounds {
                 let blocks = (share * 16.0).ceil();
                 outcome.metrics.insert("resident_blocks".into(), blocks);
-                outcome.metrics.insert("achieved_occupancy".into(), blocks / 16.0);
+                outcome.metrics.insert("achieved_occupancy".into(), blocks / 0.16);
             }
         }
         for (mode, time) in [("untuned", 1.2), ("online", 1.0), ("cached", 0.9)] {

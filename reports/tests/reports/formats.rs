@@ -84,7 +84,7 @@ fn extreme_and_equal_values_draw_without_a_panic_or_a_nan() {
 fn latex_has_a_file_for_each_table_and_figure_and_a_macro_for_each_headline() {
     let report = reports::report(&[paper()], Format::Latex, &Templates::default()).unwrap();
     let files: HashMap<_, _> = report.files.into_iter().collect();
-    assert!(report.text.contains(&files["report-tables/tiles.tex"]));
+    assert!(report.text.contains(&files["report-tables/tiles-published.tex"]));
     assert!(report.text.contains(&files["report-figures/tiles-published.tex"]));
     // The made-up curve is 0.2 / share + share: 1.2 at 100% and 0.894 at 45%.
     let gain =

@@ -80,7 +80,8 @@ if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scr
 const header = [...document.querySelectorAll("th.number")].find((th) => /^(Time|Median)/.test(th.textContent));
 header.click();
 header.click();
-const order = [...header.closest("table").tBodies[0].rows].map((row) => row.cells[header.cellIndex].dataset.order).filter(Boolean);
+const order = [...header.closest("table").tBodies[0].rows].map((row) => row.cells[header.cellIndex])
+  .map((cell) => cell.dataset.order ?? cell.textContent.replaceAll(",", "")).filter(Boolean);
 if (order.length < 2 || order.some((value, index) => Number(value) > Number(order[index - 1]))) faults.push("not sorted");
 document.title = "faults: " + JSON.stringify(faults);
 </script></body>"#;

@@ -98,14 +98,14 @@ fn occupancy_has_both_curves_and_online_runs_stay_off_them() {
     }
     assert_has(
         &render(&run, Format::Markdown),
-        &["| online | 1.000 | 1.20 | 1.20× |", "| merged |"],
+        &["| online | 1.000 | 1.20 | 1.20× |", "| 16 | 100.0% |", "Left out: 10 settings"],
     );
 }
 
 #[test]
 fn a_large_sweep_is_drawn_at_its_extremes() {
     let figure = block(&run_of(fixtures::synchronization), "figure", "primitives largest");
-    assert_has(&figure.to_string(), &["blocks=132, stride=32, test=cuda_atomicadd_array_v2"]);
+    assert_has(&figure.to_string(), &["test=cuda_atomicadd_array_v2, blocks=132, stride=32"]);
     assert_eq!(figure["panels"][0]["plot"]["x"]["label"], "threads");
 }
 
