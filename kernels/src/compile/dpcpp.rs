@@ -22,9 +22,14 @@ const FLAGS: [&str; 6] = [
     "-Wno-overriding-option",
 ];
 
-/// One module, and no second copy of each kernel for launches with an offset.
-const DRIVER_FLAGS: [&str; 3] =
-    ["-fsycl-device-code-split=off", "-mllvm", "-enable-global-offset=false"];
+/// One module; every argument kept, used or not, as there is no runtime to leave it out of the
+/// launch; and no second copy of each kernel for launches with an offset.
+const DRIVER_FLAGS: [&str; 4] = [
+    "-fsycl-device-code-split=off",
+    "-fno-sycl-dead-args-optimization",
+    "-mllvm",
+    "-enable-global-offset=false",
+];
 
 fn find_compiler(target: Target) -> Result<(PathBuf, Compiler), String> {
     let (program, name, pattern) = match target {
