@@ -3,10 +3,14 @@
 //! `sections` turns a study of runs into a [`model::Document`], and [`render`] writes any document
 //! in any format. No statistic is computed here.
 
+pub mod calibration;
 mod case_rows;
+pub mod comparison;
+mod comparison_junit;
 mod draw;
 mod error;
 pub mod escape;
+pub mod history;
 pub mod model;
 pub mod render;
 mod sections;
@@ -16,6 +20,7 @@ use analysis::study::Study;
 use records::Run;
 use serde::Serialize;
 
+pub use comparison_junit::junit;
 pub use error::Error;
 pub use render::{Rendered, Templates};
 pub use summary::summary;

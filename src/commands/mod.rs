@@ -2,7 +2,10 @@
 
 mod build;
 mod check;
+mod compare;
 mod doctor;
+mod history;
+mod import;
 mod list;
 mod report;
 mod run;
@@ -20,6 +23,9 @@ const RUNS_FOLDER: &str = "runs";
 pub enum Command {
     Run(run::Arguments),
     Report(report::Arguments),
+    Compare(compare::Arguments),
+    History(history::Arguments),
+    Import(import::Arguments),
     Tune(tune::Arguments),
     Build(build::Arguments),
     Check(check::Arguments),
@@ -40,6 +46,9 @@ impl Command {
             Self::List(arguments) => list::execute(arguments),
             Self::Doctor(arguments) => doctor::execute(arguments),
             Self::Worker => suite::worker::serve().map(|()| Exit::Success),
+            Self::Compare(arguments) => compare::execute(arguments),
+            Self::History(arguments) => history::execute(arguments),
+            Self::Import(arguments) => import::execute(arguments),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use records::Run;
 use reports::Templates;
@@ -32,6 +32,10 @@ pub struct Arguments {
     /// too, and markdown gets its figures as SVG files.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    /// Include the comparison of the last RUN with this run, result file or history
+    #[arg(long, value_name = "BASE")]
+    baseline: Option<PathBuf>,
 
     /// A folder of templates that take the place of the shipped ones of the same name
     #[arg(long, value_name = "DIR")]
@@ -72,7 +76,14 @@ pub fn execute(arguments: Arguments) -> Result<Exit> {
         Format::Json => reports::Format::Json,
     };
     let runs = open_all(&arguments.runs)?;
-    let report = reports::report(&runs, format, &templates.unwrap_or_default())?;
+    let mut comparison = None;
+    if let (Some(base), Some(run)) = (&arguments.baseline, runs.last()) {
+        ensure!(format != reports::Format::Csv, "a CSV has no place for --baseline. Use `compare`");
+        comparison = Some(super::compare::section(base, arguments.runs.last(), run)?);
+    }
+    let report = reports::report_with(&runs, format, &templates.unwrap_or_default(), |document| {
+        document.sections.splice(..0, comparison);
+    })?;
 
     if matches!(arguments.format, Format::Html | Format::Latex) {
         let folder = arguments.out.unwrap_or_else(|| DEFAULT_FOLDER.into());

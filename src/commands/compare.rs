@@ -1,0 +1,191 @@
+//! `bench-suite compare`.
+
+use std::path::{Path, PathBuf};
+
+use analysis::gate::{self, Comparison, Decision, Options};
+use analysis::history::{self, Night, Opener, Standing};
+use analysis::import::name_of;
+use anyhow::ensure;
+use records::Run;
+use reports::comparison::{SUMMARY_ROW_LIMIT, document};
+use reports::model::Section;
+use reports::render::{self, Templates};
+
+use crate::exit::{Exit, print, say};
+
+/// Gate a run against a baseline.
+///
+/// Exits with 0 if the run passes; 1 for a confirmed slowdown, or a case that was fine and now
+/// fails or is missing; 2 for bad input; 3 if no test is possible.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bench-suite compare runs/main runs/branch\n  \
+                        bench-suite compare history/ runs/tonight --record --format markdown")]
+pub struct Arguments {
+    /// A run folder, a file that `import` reads, or a history: a folder of either
+    base: PathBuf,
+    /// A run folder, a file that `import` reads, or a folder of such files
+    new: PathBuf,
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
+    format: Format,
+    /// Also write comparison.html, comparison.json and junit.xml into this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    threshold: Threshold,
+    /// How many of a history's latest runs make up the baseline
+    #[arg(long, value_name = "RUNS", default_value_t = gate::DEFAULT_WINDOW as u16)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=history::RUN_LIMIT as i64))]
+    window: u16,
+    /// Exit with 3 if a case that was tested stays undecided
+    #[arg(long)]
+    strict: bool,
+    /// Add NEW to the history BASE, which may not exist yet. A run that fails is kept out of the
+    /// baseline
+    #[arg(long)]
+    record: bool,
+    /// Take NEW as the new baseline whatever the verdict, and pass
+    #[arg(long, requires = "record")]
+    accept: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+    Junit,
+}
+
+#[derive(clap::Args)]
+pub struct Threshold {
+    /// The smallest slowdown that counts, for experiments that set none [default: 2%]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    threshold: Option<f64>,
+}
+
+impl Threshold {
+    pub fn options(&self) -> Options {
+        Options {
+            threshold: self.threshold.unwrap_or(gate::DEFAULT_THRESHOLD),
+            ..Options::default()
+        }
+    }
+}
+
+/// `5%` or `5` as a fraction. A bare `0.05` could mean either.
+pub fn percentage(text: &str) -> Result<f64, String> {
+    let number = text.trim_end().trim_end_matches('%').trim().parse::<f64>().ok();
+    let percent =
+        number.filter(|it| (0.0..=1e4).contains(it)).ok_or("write a percentage, such as 5%")?;
+    if percent > 0.0 && percent < 1.0 && !text.contains('%') {
+        return Err(format!(
+            "write {percent}% or {}%, whichever you mean",
+            (percent * 1e8).round() / 1e6
+        ));
+    }
+    Ok(percent / 100.0)
+}
+
+pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
+    let Arguments { base, record, accept, strict, window, .. } = &arguments;
+    let options =
+        Options { window: usize::from(*window), strict: *strict, ..arguments.threshold.options() };
+    ensure!(
+        !record || history::is_history(base)?,
+        "--record adds to a folder of runs, and {} is none. Name a new folder to start a history",
+        base.display()
+    );
+    let mut opener = Opener::default();
+    let (path, run) = opener.run(&arguments.new)?;
+    let kept = record.then(|| run.clone());
+    let mut comparison = against(base, &path, run, &options, opener, *accept)?;
+    ensure!(*record || !comparison.baseline.is_empty(), no_baseline(base));
+    comparison.accepted = *accept;
+    if let Some(folder) = &arguments.out {
+        save(&comparison, folder)?;
+    }
+    if let Some(run) = kept {
+        keep(base, &run, &comparison)?;
+    }
+    print(&match arguments.format {
+        Format::Text => render::text(&document(&comparison, usize::MAX)),
+        Format::Markdown => {
+            render::markdown(&document(&comparison, SUMMARY_ROW_LIMIT), &Templates::default())?
+        }
+        Format::Json => serde_json::to_string_pretty(&comparison)? + "\n",
+        Format::Junit => reports::junit(&comparison),
+    })?;
+    Ok(match comparison.decision {
+        Decision::Fail if !accept => Exit::Failure,
+        Decision::Undecided if !accept => Exit::Undecided,
+        _ => Exit::Success,
+    })
+}
+
+/// The comparison as a part of a report. With no `path`, the run is the latest.
+pub fn section(base: &Path, path: Option<&PathBuf>, run: &Run) -> anyhow::Result<Section> {
+    let latest = || records::latest_run(Path::new(super::RUNS_FOLDER));
+    let path = path.cloned().map_or_else(latest, Ok)?;
+    let comparison =
+        against(base, &path, run.clone(), &Options::default(), Opener::default(), false)?;
+    ensure!(!comparison.baseline.is_empty(), no_baseline(base));
+    Ok(reports::comparison::section(&comparison))
+}
+
+/// Compares the run at `path` with `base`, which may be a history with no run yet. A run that is
+/// accepted anyway need have nothing in common with it.
+fn against(
+    base: &Path,
+    path: &Path,
+    run: Run,
+    options: &Options,
+    mut opener: Opener,
+    is_accepted: bool,
+) -> anyhow::Result<Comparison> {
+    let baseline =
+        if history::is_vacant(base) { Vec::new() } else { opener.baseline(base, path, &run)? };
+    warn(&opener.warnings);
+    let new = Night::new(name_of(path), run);
+    Ok(match gate::compare(&baseline, &new, options) {
+        Err(_) if is_accepted => gate::compare(&[], &new, options),
+        comparison => comparison,
+    }?)
+}
+
+fn no_baseline(base: &Path) -> String {
+    let state = if base.exists() { "holds no earlier run" } else { "does not exist" };
+    format!(
+        "{} {state}. Name a run or a result file, or start a history with `compare --record`",
+        base.display()
+    )
+}
+
+fn save(comparison: &Comparison, folder: &Path) -> anyhow::Result<()> {
+    let mut page = render::html(&document(comparison, usize::MAX), &Templates::default())?;
+    page.files.push(("comparison.json".to_owned(), serde_json::to_string_pretty(comparison)?));
+    page.files.push(("junit.xml".to_owned(), reports::junit(comparison)));
+    say(&format!("wrote {}", page.save(folder, "comparison.html")?.display()));
+    Ok(())
+}
+
+fn keep(history: &Path, run: &Run, comparison: &Comparison) -> anyhow::Result<()> {
+    let standing = match comparison.decision {
+        _ if comparison.accepted => Standing::Accepted,
+        Decision::Fail => Standing::Rejected,
+        Decision::Undecided | Decision::Pass => Standing::Ordinary,
+    };
+    let folder = history::record(history, run, standing)?;
+    say(&format!("Recorded as {}.", folder.display()));
+    if standing == Standing::Rejected {
+        let (history, name) = (history.display(), name_of(&folder));
+        say(&format!(
+            "It is kept out of the baseline. If the change is meant, accept it: \
+             bench-suite history {history} --accept {name}"
+        ));
+    }
+    Ok(())
+}
+
+pub fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+}
