@@ -4,6 +4,7 @@ mod acpp;
 mod cuda;
 mod dpcpp;
 mod nvrtc;
+mod openmp;
 mod store;
 mod sycl_runtime;
 mod sycl_source;
@@ -71,7 +72,7 @@ impl Toolchain {
             Target::SyclDriver => dpcpp::find_for_driver(),
             Target::Icpx | Target::SyclClang => dpcpp::find_for_runtime(target, architecture),
             Target::Acpp | Target::AcppGeneric => acpp::find(target, architecture),
-            Target::OpenMp => Err(format!("{target} has no compiler driver")),
+            Target::OpenMp => openmp::find(),
             Target::Cpu => Err("the cpu back end is part of the program".to_owned()),
         }?;
         Ok(Self {
@@ -120,6 +121,9 @@ impl Toolchain {
             }
             (Target::Nvcc, [program]) => {
                 cuda::compile_with_nvcc(location, self, program).map(Binary::single)
+            }
+            (Target::OpenMp, [program]) => {
+                openmp::compile(location, self, program).map(Binary::single)
             }
             (Target::SyclDriver, [_, ..]) => dpcpp::compile_for_driver(location, self, programs),
             (Target::Icpx | Target::SyclClang | Target::Acpp | Target::AcppGeneric, [_, ..]) => {

@@ -5,6 +5,7 @@ mod gemm;
 mod prk_stencil;
 mod probe;
 mod simd;
+mod sync;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ pub fn built_in() -> Vec<Arc<dyn Workload>> {
     vec![
         Arc::new(prk_stencil::PrkStencil::new()),
         Arc::new(gemm::Gemm::new()),
+        Arc::new(sync::Synchronization::new()),
         Arc::new(copy::CopyBandwidth::new()),
         Arc::new(probe::Probe::new()),
     ]
