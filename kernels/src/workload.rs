@@ -7,6 +7,16 @@ use crate::{Bench, Description, Failure, Point, Program};
 pub trait Workload: Send + Sync {
     fn description(&self) -> &Description;
 
+    /// What a suite's problem comes to on a device of so many multiprocessors or processor threads,
+    /// where its values depend on that. An error is a mistake in the suite.
+    fn problems_on(
+        &self,
+        problem: &Settings,
+        _compute_units: u32,
+    ) -> Result<Vec<Settings>, String> {
+        Ok(vec![problem.clone()])
+    }
+
     /// Defaults that suit this problem better than the description's. `point` has no parameters yet.
     fn default_parameters(&self, _point: &Point) -> Settings {
         Settings::new()

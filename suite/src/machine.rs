@@ -75,8 +75,11 @@ impl Machine {
     }
 
     pub fn probe(&mut self, target: Target) -> Result<Available, String> {
-        self.setup(target)
-            .map(|setup| Available { target, is_gpu: setup.device.kind == DeviceKind::Gpu })
+        self.setup(target).map(|setup| Available {
+            target,
+            is_gpu: setup.device.kind == DeviceKind::Gpu,
+            compute_units: Some(setup.device.compute_units),
+        })
     }
 
     /// Starts compiling what a lane's device needs, and gives its key.

@@ -26,7 +26,11 @@ impl Prebuilder {
     }
 
     pub fn probe(&mut self, target: Target) -> Result<Available, String> {
-        self.0.check(target).map(|()| Available { target, is_gpu: target.lane() != Lane::Host })
+        self.0.check(target).map(|()| Available {
+            target,
+            is_gpu: target.lane() != Lane::Host,
+            compute_units: None,
+        })
     }
 
     pub fn build(

@@ -53,6 +53,7 @@ impl Plan {
             let mut expansion = Expansion {
                 experiment,
                 design: experiment.design(selection.has_gpu),
+                selection,
                 plan: &mut plan,
                 combinations_left: &mut combinations_left,
                 seen: HashSet::new(),
@@ -77,6 +78,7 @@ impl Plan {
 struct Expansion<'a> {
     experiment: &'a Experiment,
     design: &'a Design,
+    selection: &'a Selection,
     plan: &'a mut Plan,
     combinations_left: &'a mut u64,
     seen: HashSet<String>,
@@ -92,15 +94,7 @@ impl Expansion<'_> {
             for problem in problems.iter(&Settings::new()) {
                 for variant in &design.variants {
                     for &target in targets {
-                        let (workload, variant, problem) =
-                            (description.name.clone(), variant.clone(), problem.clone());
-                        self.add_sweeps(Point {
-                            workload,
-                            variant,
-                            target,
-                            problem,
-                            parameters: Settings::new(),
-                        })?;
+                        self.add_problem(&problem, variant, target)?;
                     }
                 }
             }
@@ -113,6 +107,25 @@ impl Expansion<'_> {
                 .with_help(reason)),
             _ => Ok(()),
         }
+    }
+
+    fn add_problem(
+        &mut self,
+        written: &Settings,
+        variant: &str,
+        target: Target,
+    ) -> Result<(), Mistake> {
+        let Experiment { workload, name, .. } = self.experiment;
+        let problems = workload.problems_on(written, self.selection.compute_units(target));
+        problems.map_err(|message| name.mistake(message))?.into_iter().try_for_each(|problem| {
+            self.add_sweeps(Point {
+                workload: workload.description().name.clone(),
+                variant: variant.to_owned(),
+                target,
+                problem,
+                parameters: Settings::new(),
+            })
+        })
     }
 
     fn spend(&mut self, combinations: u64) -> Result<(), Mistake> {

@@ -8,11 +8,16 @@ use kernels::{Backend, Lane, Target};
 use crate::Choice;
 use crate::file::{Experiment, Suite};
 
+/// Stands in where a suite is checked or built away from its device.
+const NOMINAL_COMPUTE_UNITS: u32 = 16;
+
 /// A target that can be used.
 #[derive(Clone, Copy)]
 pub struct Available {
     pub target: Target,
     pub is_gpu: bool,
+    /// Of its device, if that is at hand.
+    pub compute_units: Option<u32>,
 }
 
 pub struct Selection {
@@ -21,6 +26,7 @@ pub struct Selection {
     pub targets: Vec<Vec<Target>>,
     /// Back ends that the suite lists and the run goes without, each with the reason.
     pub missing: BTreeMap<String, String>,
+    compute_units: BTreeMap<Target, u32>,
 }
 
 impl Selection {
@@ -38,6 +44,7 @@ impl Selection {
             has_gpu,
             targets: suite.experiments.iter().map(preferred).collect(),
             missing: BTreeMap::new(),
+            compute_units: BTreeMap::new(),
         }
     }
 
@@ -75,7 +82,7 @@ impl Selection {
                     && asked.is_empty()
                     && (has_gpu || experiment.scales_down);
                 let target = resolve(choice).and_then(|available| match available {
-                    Available { target, is_gpu: false } if needs_gpu => Err(format!(
+                    Available { target, is_gpu: false, .. } if needs_gpu => Err(format!(
                         "{target} has only a CPU device. Pass `--backend sycl` to run on that"
                     )),
                     _ => Ok(available.target),
@@ -85,7 +92,13 @@ impl Selection {
             distinct(wanted(experiment, has_gpu, asked).into_iter().filter_map(usable))
         };
         let targets = suite.experiments.iter().map(&mut targets_of).collect();
-        Ok(Self { has_gpu, targets, missing })
+        let known = |found: Available| Some((found.target, found.compute_units?));
+        let compute_units = resolved.into_values().flatten().filter_map(known).collect();
+        Ok(Self { has_gpu, targets, missing, compute_units })
+    }
+
+    pub(super) fn compute_units(&self, target: Target) -> u32 {
+        self.compute_units.get(&target).copied().unwrap_or(NOMINAL_COMPUTE_UNITS)
     }
 }
 

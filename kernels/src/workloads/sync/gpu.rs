@@ -31,7 +31,7 @@ const ELEMENTS: [Element; 3] = [Element::U64, Element::U32, Element::U64];
 /// Calls in one trip of the baseline's loop.
 pub const CALLS_PER_TRIP: usize = 32;
 /// More than any GPU holds at once, and few enough for their sums in a float to be exact.
-const MOST_THREADS: usize = 1 << 20;
+pub const MOST_THREADS: usize = 1 << 20;
 const AUDIT_SHAPE: (usize, usize) = (16, 64);
 /// Two runs of one kernel differ by up to a few hundred cycles at their ends.
 const LONG_ENOUGH_CYCLES: f64 = 20_000.0;
@@ -57,8 +57,7 @@ unsafe impl Pod for Report {}
 pub struct Gpu {
     experiment: Experiment,
     program: Program,
-    /// Known once there is a device.
-    ready: Option<(Shape, Artifact)>,
+    artifact: Option<Artifact>,
 }
 
 impl Gpu {
@@ -72,14 +71,10 @@ impl Gpu {
             .define("CHAINS", experiment.chains())
             .define("UNROLL", CALLS_PER_TRIP / experiment.chains());
         // Declared for the largest block, so that one build serves every shape.
-        let largest = experiment.shape(1, Launch::MAX_BLOCK_THREADS);
+        let largest = Shape { threads: Launch::MAX_BLOCK_THREADS, ..experiment.shape };
         let launches = tally_launches(largest, Length { warm_up: 0, repeats: 0 });
         let program = DeviceCode::new(program, vec![launches], |id| ELEMENTS[id.0]).program;
-        Self { experiment, program, ready: None }
-    }
-
-    fn ready(&self) -> Result<&(Shape, Artifact), Failure> {
-        self.ready.as_ref().ok_or_else(|| Failure::launch("the test was not set up"))
+        Self { experiment, program, artifact: None }
     }
 
     fn buffers(&self, shape: Shape) -> [Buffer; 3] {
@@ -96,7 +91,6 @@ impl Gpu {
 
     /// Allocating takes far longer than measuring, so on a GPU all the usual cases share buffers.
     fn allocate(&self, bench: &mut Bench, shape: Shape, units: u32) -> Result<(), Failure> {
-        let bytes = |shape| self.buffers(shape).iter().map(Buffer::bytes).sum::<usize>() as u64;
         let usual = Shape { blocks: 2 * units as usize, threads: 1024, stride: 128 };
         let fits = shape.all_threads() <= usual.all_threads() && shape.second() <= usual.second();
         bench.prepared = None;
@@ -106,7 +100,7 @@ impl Gpu {
         {
             return Ok(());
         }
-        let (needed, free) = (bytes(shape), bench.device.available_bytes()?);
+        let (needed, free) = (self.memory_bytes(), bench.device.available_bytes()?);
         if needed > free {
             return Err(Failure::new(
                 Status::TooLarge,
@@ -121,7 +115,8 @@ impl Gpu {
     /// Makes each launch a pass of its own, and returns what the driver says of the first.
     fn load(&self, bench: &mut Bench, launches: Vec<Launch>) -> Result<Outcome, Failure> {
         let passes: Vec<_> = launches.into_iter().map(|launch| vec![launch]).collect();
-        let (artifact, occupancy) = (self.ready()?.1.clone(), self.experiment.occupancy);
+        let artifact = self.artifact.clone().ok_or_else(|| Failure::launch("no code is loaded"))?;
+        let occupancy = self.experiment.occupancy;
         let mut resources = Outcome::default();
         bench.device.load(Code::Device { artifact, passes: &passes, occupancy }, &mut resources)?;
         Ok(resources)
@@ -212,27 +207,18 @@ impl Rig for Gpu {
         CALLS_PER_TRIP / self.experiment.chains()
     }
 
-    /// At the least: counts may depend on the device.
     fn memory_bytes(&self) -> u64 {
-        let buffers = self.buffers(self.experiment.shape_on(1));
-        buffers.iter().fold(0, |total: u64, buffer| total.saturating_add(buffer.bytes() as u64))
+        self.buffers(self.experiment.shape).iter().map(|buffer| buffer.bytes() as u64).sum()
     }
 
     fn set_up(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<f64, Failure> {
         let units = bench.device.description().compute_units;
-        let shape = self.experiment.shape_on(units);
-        shape.record(outcome);
-        if shape.all_threads() > MOST_THREADS {
-            return Err(Failure::unsupported(format!(
-                "{} blocks of {} threads are more than the {MOST_THREADS} threads that a test may have",
-                shape.blocks, shape.threads
-            )));
-        }
+        let shape = self.experiment.shape;
         if self.experiment.target.backend() == Backend::Sycl {
             let call = self.experiment.test.primitive.in_sycl().unwrap_or_default();
             outcome.facts.insert("primitive".to_owned(), call.to_owned());
         }
-        self.ready = Some((shape, bench.artifact(&self.program)?));
+        self.artifact = Some(bench.artifact(&self.program)?);
         self.allocate(bench, shape, units)?;
         self.check_residency(bench, shape, units)?;
         self.load(bench, vec![reset_launch(shape)])?;
@@ -246,7 +232,7 @@ impl Rig for Gpu {
         length: Length,
         order: &[Body],
     ) -> Result<Vec<f64>, Failure> {
-        let shape = self.ready()?.0;
+        let shape = self.experiment.shape;
         let launches = order.iter().enumerate();
         let launches = |length| {
             launches.map(|(report, body)| timed_launch(shape, *body, report, length)).collect()
@@ -261,7 +247,7 @@ impl Rig for Gpu {
     }
 
     fn tally(&mut self, bench: &mut Bench, length: Length) -> Result<Vec<Tally>, Failure> {
-        let shape = self.ready()?.0;
+        let shape = self.experiment.shape;
         let reports = self.run(bench, tally_launches(shape, length))?;
         let tally = |(body, report): (Body, Report)| Tally {
             body,

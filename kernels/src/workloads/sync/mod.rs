@@ -11,10 +11,10 @@ mod team;
 #[cfg(test)]
 mod tests;
 
-use records::{Outcome, Settings, Value};
+use records::{Settings, Value};
 
 use self::catalogue::{Cells, Mode, TESTS, TYPES, Test};
-use self::count::Count;
+use self::count::counts;
 use self::differencing::{Differencing, MOST_REPEATS};
 use super::check_block;
 use crate::array::Element;
@@ -52,7 +52,7 @@ impl Synchronization {
                 Axis::choice("type", "the type of the values", &types, "int"),
                 Axis::integer("stride", "elements between threads in an array test", 1..=4096, 1),
                 count("blocks", "GPU blocks: a number, or one like \"sms/2\" or \"2*sms\"", 1),
-                count("threads", "threads in a block, or OpenMP's: also like \"cores+4\"", 2),
+                count("threads", "threads in a block, or OpenMP's: also like \"1..cores+4\"", 2),
             ],
             variants: vec![Variant::new(
                 "published",
@@ -82,6 +82,21 @@ impl Workload for Synchronization {
         &self.0
     }
 
+    fn problems_on(&self, problem: &Settings, compute_units: u32) -> Result<Vec<Settings>, String> {
+        let counts = |axis| counts(axis, &problem[axis], compute_units);
+        let (blocks, threads) = (counts("blocks")?, counts("threads")?);
+        if blocks.start() != blocks.end() && threads.start() != threads.end() {
+            return Err("only one of `blocks` and `threads` can be a range".to_owned());
+        }
+        let pairs = blocks.flat_map(|blocks| threads.clone().map(move |threads| [blocks, threads]));
+        let resolved = |pair: [i64; 2]| {
+            let counts =
+                ["blocks", "threads"].map(str::to_owned).into_iter().zip(pair.map(Value::Int));
+            problem.clone().into_iter().chain(counts).collect()
+        };
+        Ok(pairs.map(resolved).collect())
+    }
+
     fn default_parameters(&self, point: &Point) -> Settings {
         let mode = Test::named(point.text("test")).primitive.modes()[0];
         Settings::from([("mode".to_owned(), mode.name().into())])
@@ -104,14 +119,11 @@ struct Experiment {
     type_name: &'static str,
     element: Element,
     mode: Mode,
-    stride: usize,
-    blocks: Count,
-    threads: Count,
+    shape: Shape,
     repeats: Option<usize>,
     occupancy: Option<u32>,
 }
 
-/// An experiment's threads on one device.
 #[derive(Clone, Copy)]
 struct Shape {
     blocks: usize,
@@ -131,7 +143,11 @@ impl Experiment {
         })?;
         let mode = modes.iter().find(|mode| mode.name() == point.text("mode"));
         let mode = *mode.ok_or_else(|| format!("{name} has only the mode {}", modes[0].name()))?;
-        let count = |axis| Count::parse(axis, point.get(axis).unwrap_or(&Value::Int(1)));
+        let stride = match (test.cells, point.size("stride")) {
+            (Cells::Strided, stride) | (Cells::Stack, stride @ 1) => stride,
+            (Cells::Common, 1) => 0,
+            _ => return Err(format!("{name} has no stride")),
+        };
         let optional = |axis| point.get(axis).and_then(Value::as_int);
         let experiment = Self {
             test,
@@ -139,9 +155,7 @@ impl Experiment {
             type_name,
             element,
             mode,
-            stride: point.size("stride"),
-            blocks: count("blocks")?,
-            threads: count("threads")?,
+            shape: Shape { blocks: point.size("blocks"), threads: point.size("threads"), stride },
             repeats: optional("repeats").map(|repeats| repeats as usize),
             occupancy: optional(OCCUPANCY).map(|percent| percent as u32),
         };
@@ -162,15 +176,13 @@ impl Experiment {
     }
 
     fn check_shape(&self) -> Result<(), String> {
-        let Test { name, primitive, cells } = self.test;
-        if *cells != Cells::Strided && self.stride != 1 {
-            return Err(format!("{name} has no stride"));
-        }
+        let (Test { name, primitive, .. }, Shape { blocks, threads, .. }) = (self.test, self.shape);
         if self.test.is_openmp() {
-            let is_single = self.blocks.fixed() == Some(1);
-            return if is_single { Ok(()) } else { Err(format!("{name} has no blocks")) };
+            return if blocks == 1 { Ok(()) } else { Err(format!("{name} has no blocks")) };
         }
-        let threads = self.threads.fixed().ok_or("the threads of a block must be a number")?;
+        if self.shape.all_threads() > gpu::MOST_THREADS {
+            return Err(format!("a grid can have at most {} threads", gpu::MOST_THREADS));
+        }
         if primitive.is_collective() && !threads.is_power_of_two() {
             return Err(format!("{name} needs a power of two of threads, for warps of one width"));
         }
@@ -182,29 +194,15 @@ impl Experiment {
         let overlaps = self.test.primitive.is_collective() && self.mode == Mode::Issue;
         if overlaps { ISSUE_CHAINS } else { 1 }
     }
-
-    fn shape(&self, blocks: usize, threads: usize) -> Shape {
-        let stride = if self.test.cells == Cells::Common { 0 } else { self.stride };
-        Shape { blocks, threads, stride }
-    }
-
-    fn shape_on(&self, units: u32) -> Shape {
-        self.shape(self.blocks.on(units), self.threads.on(units))
-    }
 }
 
 impl Shape {
     fn all_threads(self) -> usize {
-        self.blocks.saturating_mul(self.threads)
+        self.blocks * self.threads
     }
 
     /// Where the second array starts, which is also the length of each.
     fn second(self) -> usize {
         (self.all_threads() * self.stride).max(1).next_multiple_of(ARRAY_ALIGNMENT)
-    }
-
-    fn record(self, outcome: &mut Outcome) {
-        let counts = [("blocks", self.blocks), ("threads", self.threads)];
-        outcome.metrics.extend(counts.map(|(name, count)| (name.to_owned(), count as f64)));
     }
 }

@@ -21,7 +21,6 @@ const LONG_ENOUGH_OVERSUBSCRIBED_SECONDS: f64 = 500e-6;
 pub struct OpenMp {
     experiment: Experiment,
     program: Program,
-    threads: usize,
     team: Option<Team>,
 }
 
@@ -33,7 +32,7 @@ impl OpenMp {
     pub fn new(experiment: Experiment) -> Self {
         let headers = [source_file!("cells.hpp"), source_file!("openmp_bodies.hpp")];
         let program = Program::new(Language::OpenMp, source_file!("openmp.cpp"), &headers);
-        Self { experiment, program: program.define("UNROLL", UNROLL), threads: 0, team: None }
+        Self { experiment, program: program.define("UNROLL", UNROLL), team: None }
     }
 
     fn run(&mut self, length: Length, order: &[Body]) -> Result<Vec<Run>, Failure> {
@@ -60,16 +59,13 @@ impl Rig for OpenMp {
         UNROLL
     }
 
-    /// At the least: the thread count may depend on the machine.
     fn memory_bytes(&self) -> u64 {
-        (2 * self.experiment.shape_on(1).second() * self.experiment.element.bytes()) as u64
+        (2 * self.experiment.shape.second() * self.experiment.element.bytes()) as u64
     }
 
     fn set_up(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<f64, Failure> {
-        let Experiment { test, mode, type_name, .. } = self.experiment;
-        let units = bench.device.description().compute_units;
-        let (shape, cores) = (self.experiment.shape_on(units), units as usize);
-        shape.record(outcome);
+        let Experiment { test, mode, type_name, shape, .. } = self.experiment;
+        let cores = bench.device.description().compute_units as usize;
         if shape.threads > cores + MOST_SURPLUS_THREADS {
             return Err(Failure::unsupported(format!(
                 "{} threads are too many for {cores} logical cores; the most is cores+{MOST_SURPLUS_THREADS}",
@@ -85,7 +81,6 @@ impl Rig for OpenMp {
         let arguments = [&words[..], &sizes, &[storage.to_owned()]].concat();
         let program = bench.artifact(&self.program)?.path;
         let team = self.team.insert(Team::start(&program, &arguments, &binding.environment())?);
-        self.threads = shape.threads;
 
         let greeting = team.reply()?;
         let (places, seats) = greeting
@@ -109,7 +104,7 @@ impl Rig for OpenMp {
         let tally = |(body, [_, checksums @ ..]): (Body, Run)| Tally {
             body,
             bodies: length.bodies(),
-            threads: self.threads as u64,
+            threads: self.experiment.shape.threads as u64,
             lanes: 1,
             checksums: checksums.map(|sum| sum as u64),
         };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::process::Command;
 
-use records::{Cache, Quantity, Status};
+use records::{Cache, Outcome, Quantity, Status};
 
 use super::catalogue::Primitive;
 use super::differencing::{Body, Length, Rig};
