@@ -1,0 +1,42 @@
+//! What only a card can show.
+
+use records::Status;
+
+use crate::measuring::{assert_faults_get_no_timing, probe_suite};
+use crate::support::{Scratch, shipped};
+
+#[test]
+#[ignore = "needs an NVIDIA GPU and DPC++"]
+fn every_variant_is_right_at_awkward_sizes() {
+    let scratch = Scratch::with_toolchains();
+    scratch
+        .run(&[
+            "run",
+            &shipped("suites/verify.toml"),
+            "--backend",
+            "cuda,sycl:driver",
+            "--out",
+            "run",
+        ])
+        .exits(0);
+    assert!(
+        scratch.open("run").cases.iter().filter(|result| result.status() == Status::Ok).count()
+            > 200
+    );
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_kernel_that_goes_wrong_gets_no_timing_and_costs_only_itself() {
+    assert_faults_get_no_timing(&Scratch::with_toolchains(), "cuda");
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn a_kernel_that_spins_for_a_known_time_is_measured_within_2_percent() {
+    let scratch = Scratch::with_toolchains();
+    scratch.measure(&probe_suite("cuda", "{ microseconds = [250, 5000] }")).exits(0);
+    for (result, known) in scratch.open("run").cases.iter().zip([250e-6, 5000e-6]) {
+        assert!((result.value().unwrap() / known - 1.0).abs() < 0.02);
+    }
+}

@@ -1,0 +1,109 @@
+//! Compiling the device code, and running it where that needs no GPU.
+
+use records::{Route, Status};
+
+use crate::support::{Scratch, shipped};
+
+/// Builds all that `verify.toml` needs, and checks that each file is an NVIDIA ELF.
+fn assert_builds_cubins(backend: &str) {
+    let scratch = Scratch::with_toolchains();
+    scratch
+        .run(&[
+            "build",
+            &shipped("suites/verify.toml"),
+            "--backend",
+            backend,
+            "--arch",
+            "sm_90",
+            "--out",
+            "built",
+        ])
+        .exits(0);
+    let files =
+        std::fs::read_dir(scratch.path("built")).unwrap().map(|entry| entry.unwrap().path());
+    let binaries: Vec<Vec<u8>> = files
+        .filter(|path| path.extension().unwrap() == "bin")
+        .map(|path| std::fs::read(path).unwrap())
+        .collect();
+    const EM_CUDA: u8 = 190;
+    assert!(
+        binaries.len() > 5
+            && binaries.iter().all(|bytes| bytes.starts_with(b"\x7fELF") && bytes[18] == EM_CUDA)
+    );
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn every_cuda_kernel_compiles_to_a_cubin() {
+    assert_builds_cubins("cuda:nvrtc");
+}
+
+#[test]
+#[ignore = "needs DPC++ and the CUDA toolkit"]
+fn every_sycl_kernel_compiles_to_ptx_and_assembles() {
+    assert_builds_cubins("sycl:driver");
+}
+
+#[test]
+#[ignore = "needs nvcc"]
+fn nvcc_can_be_chosen() {
+    let scratch = Scratch::with_toolchains();
+    scratch
+        .run(&[
+            "build",
+            &shipped("suites/quick.toml"),
+            "--backend",
+            "cuda:nvcc",
+            "--filter",
+            "gemm",
+            "--arch",
+            "sm_80",
+            "--out",
+            "built",
+        ])
+        .exits(0);
+    assert!(
+        std::fs::read_to_string(scratch.path("built/toolchains.json"))
+            .unwrap()
+            .contains("\"nvcc\"")
+    );
+}
+
+#[test]
+#[ignore = "needs DPC++"]
+fn the_sycl_kernels_run_and_validate_through_the_runtime() {
+    let scratch = Scratch::with_toolchains();
+    scratch
+        .run(&["run", &shipped("suites/verify.toml"), "--backend", "sycl:icpx", "--out", "run"])
+        .exits(0);
+    let run = scratch.open("run");
+    assert_eq!(run.setups[0].route, Some(Route::Runtime));
+    for workload in ["copy", "prk-stencil", "gemm"] {
+        let results: Vec<_> =
+            run.cases.iter().filter(|result| result.case.workload == workload).collect();
+        assert!(
+            !results.is_empty() && results.iter().all(|result| result.status() == Status::Ok),
+            "{workload}"
+        );
+    }
+}
+
+/// The driver launches with every argument, so the compiler may drop none that it finds unused.
+#[test]
+#[ignore = "needs DPC++ and the CUDA toolkit"]
+fn the_driver_route_keeps_unused_arguments() {
+    let scratch = Scratch::with_toolchains();
+    scratch.write("suite.toml", "[[experiment]]\nname = \"g\"\nworkload = \"gemm\"\nbackends = \"sycl:driver\"\nproblem.n = 128");
+    scratch.run(&["build", "suite.toml", "--arch", "sm_90", "--out", "built"]).exits(0);
+    let files =
+        std::fs::read_dir(scratch.path("built")).unwrap().map(|entry| entry.unwrap().path());
+    let dumps = files.map(|path| {
+        std::process::Command::new("cuobjdump").arg("-elf").arg(path).output().unwrap().stdout
+    });
+    let dump = dumps
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        .find(|dump| dump.contains("__sycl_kernel_"))
+        .unwrap();
+    // Without guards the kernel never reads `m`, the fourth of its eight.
+    assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 8);
+}
