@@ -6,6 +6,7 @@ mod history;
 mod import;
 mod measuring;
 mod replay;
+mod report;
 mod suites;
 mod support;
 mod timings;
