@@ -2,7 +2,7 @@
 
 use super::frame::group;
 use super::{CaseSummary, Pick, Speedup, Study, Task};
-use crate::stats::Estimate;
+use crate::stats::{Estimate, Undefined};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resource {
@@ -50,7 +50,7 @@ pub struct Share<'a> {
 }
 
 impl Share<'_> {
-    /// Data in the cache, work that was counted but not done, or a ceiling that is too low.
+    /// Data in the cache, tensor cores, work that was counted but not done, or a ceiling that is too low.
     pub fn is_above_ceiling(&self) -> bool {
         self.fraction.value > 1.0
     }
@@ -77,7 +77,7 @@ impl<'a> Ceilings<'a> {
         let largest = copies.iter().filter_map(|copy| copy.case.work.bytes).reduce(f64::max);
         copies.retain(|copy| copy.case.work.bytes == largest);
         let mut products = cases_of("gemm");
-        products.retain(|product| !uses_tensor_cores(product));
+        products.retain(|product| product.case.variant != "tensor");
         if products.iter().any(|product| product.case.variant == "vendor") {
             products.retain(|product| product.case.variant == "vendor");
         }
@@ -96,10 +96,6 @@ impl<'a> Ceilings<'a> {
     }
 }
 
-fn uses_tensor_cores(summary: &CaseSummary) -> bool {
-    summary.case.variant == "tensor"
-}
-
 fn highest<'a>(resource: Resource, cases: &[&'a CaseSummary<'a>]) -> Option<Ceiling<'a>> {
     let rates = cases.iter().filter_map(|summary| Some((resource.rate(summary)?, *summary)));
     let (rate, summary) = rates.max_by(|a, b| a.0.value.total_cmp(&b.0.value))?;
@@ -107,16 +103,12 @@ fn highest<'a>(resource: Resource, cases: &[&'a CaseSummary<'a>]) -> Option<Ceil
 }
 
 impl<'a> Ceiling<'a> {
-    /// `None` of the ceiling's own case, and where the ceiling does not apply.
+    /// `None` of a case that does not count this resource.
     fn share(self, pick: Pick<'a>) -> Option<Share<'a>> {
-        let other_units = self.resource == Resource::Compute && uses_tensor_cores(pick.summary);
-        if other_units {
-            return None;
-        }
         let rate = self.resource.rate(pick.summary)?;
         let value = rate.value / self.rate.value;
         let fraction = if std::ptr::eq(pick.summary, self.pick.summary) {
-            Estimate::new(1.0, Err(crate::stats::Undefined::NoVariation))
+            Estimate::new(1.0, Err(Undefined::NoVariation))
         } else {
             let speedup = Speedup::new(pick, self.pick).estimate().ok()?;
             speedup.map(|ratio| ratio / speedup.value * value)

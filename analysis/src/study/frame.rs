@@ -1,6 +1,8 @@
 //! Grouping and joining on text keys, one row per case. The only module that sees polars.
 
-use polars::prelude::{Column, DataFrame, DataFrameJoinOps, IdxSize, PolarsResult};
+use polars::prelude::{
+    Column, DataFrame, DataFrameJoinOps, GroupsIndicator, IdxSize, PolarsResult,
+};
 
 const WELL_FORMED: &str = "a frame has the columns that it was just built with";
 
@@ -21,10 +23,8 @@ pub fn group<T, const N: usize>(
     groups
         .iter()
         .map(|rows| match rows {
-            polars::prelude::GroupsIndicator::Idx((_, rows)) => {
-                rows.iter().filter_map(|row| take(*row)).collect()
-            }
-            polars::prelude::GroupsIndicator::Slice([first, count]) => {
+            GroupsIndicator::Idx((_, rows)) => rows.iter().filter_map(|row| take(*row)).collect(),
+            GroupsIndicator::Slice([first, count]) => {
                 (first..first + count).filter_map(&mut take).collect()
             }
         })

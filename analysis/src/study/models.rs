@@ -1,5 +1,7 @@
 //! CUDA against SYCL. Every speedup here is SYCL's: above 1, SYCL is faster.
 
+use std::collections::HashMap;
+
 use records::{Route, Stage, describe};
 
 use super::frame::{group, join};
@@ -72,7 +74,7 @@ fn compare<'a>(
     sycl: &[&'a CaseSummary<'a>],
 ) -> Option<ModelComparison<'a>> {
     let best = Speedup::new(Pick::best(sycl.iter().copied())?, Pick::best(cuda.iter().copied())?);
-    let by_setting: std::collections::HashMap<_, _> = sycl
+    let by_setting: HashMap<_, _> = sycl
         .iter()
         .map(|summary| ((summary.case.stage, &summary.case.parameters), *summary))
         .collect();

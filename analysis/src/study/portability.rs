@@ -1,5 +1,7 @@
 //! Pennycook's performance portability: the harmonic mean of application efficiency over devices.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::frame::group;
 use super::{CaseSummary, Pick, SEED, Study, Task};
 use crate::stats::{Estimate, Stat, propagate};
@@ -55,9 +57,7 @@ impl Study<'_> {
 /// Where several runs have a device, the last one given stands for it.
 fn platforms(tasks: Vec<Task<'_>>) -> Vec<Task<'_>> {
     let devices = group(tasks, |task| [task.best.summary.device().to_owned()]);
-    let problems = |tasks: &Vec<Task>| {
-        tasks.iter().map(Task::problem).collect::<std::collections::HashSet<_>>()
-    };
+    let problems = |tasks: &Vec<Task>| tasks.iter().map(Task::problem).collect::<HashSet<_>>();
     let common = devices.iter().map(problems).reduce(|a, b| &a & &b).unwrap_or_default();
     let rank = |task: &Task| {
         let (work, problem) = (task.best.summary.case.work, task.problem());
@@ -75,8 +75,7 @@ fn applications(platforms: &[Task]) -> Vec<Application> {
     for name_of in namings {
         let picks: Vec<Vec<Pick>> =
             platforms.iter().map(|task| task.best_of_each(name_of)).collect();
-        let names: std::collections::BTreeSet<_> =
-            picks.iter().flatten().map(|pick| name_of(pick.summary)).collect();
+        let names: BTreeSet<_> = picks.iter().flatten().map(|pick| name_of(pick.summary)).collect();
         for name in names {
             let own =
                 picks.iter().map(|picks| picks.iter().find(|pick| name_of(pick.summary) == name));

@@ -36,8 +36,8 @@ pub fn add_to(section: &mut Section, device: &str, ceilings: &Ceilings) {
     }
     if ceilings.shares.iter().any(Share::is_above_ceiling) {
         section.paragraph(
-            "A share above 100% is no record: the data stayed in a cache, counted work was not \
-             done, or the ceiling itself is below what the device can do.",
+            "A share above 100% needs a cause: the data stayed in a cache (or was reused across sweeps), \
+             tensor cores did the work, or the ceiling itself is below what the device can do.",
         );
     }
     if let Some(roofline) = roofline(ceilings) {

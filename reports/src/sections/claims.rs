@@ -1,5 +1,7 @@
 //! The suite's claims and their verdicts.
 
+use std::collections::BTreeSet;
+
 use analysis::stats::{Ratio, Stat};
 use analysis::study::{ClaimResult, Evidence, Pick, Study, Verdict};
 
@@ -96,7 +98,7 @@ fn speedup(ratio: Stat<Ratio>) -> Cell {
 fn selection(result: &ClaimResult) -> String {
     let sides =
         result.scenarios.iter().flat_map(|scenario| [&scenario.subject, &scenario.baseline]);
-    let backends: std::collections::BTreeSet<_> =
+    let backends: BTreeSet<_> =
         sides.clone().map(|side| side.summary.case.backend.clone()).collect();
     let backends = listed(&Vec::from_iter(backends));
     match sides.map(|side| side.out_of).max() {
