@@ -22,4 +22,4 @@ pub use failure::Failure;
 pub use point::Point;
 pub use program::{Argument, DeviceCode, Language, Launch, Program, SourceFile, Sources};
 pub use target::{Backend, Lane, Target};
-pub use workload::{Job, Workload};
+pub use workload::{Job, ReadFile, Workload};

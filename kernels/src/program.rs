@@ -66,6 +66,9 @@ pub struct Program {
     pub fast_math: bool,
     /// Needs instructions of one architecture only, such as `sm_90a`'s.
     pub architecture_specific: bool,
+    /// How many arguments at the end of each launch stand for a specialization constant: its parts
+    /// on SYCL's runtime route, or the one buffer that emulates it for the CUDA driver.
+    pub specialized_arguments: usize,
 }
 
 /// What the SYCL wrappers must know of a kernel.
@@ -94,6 +97,7 @@ impl Program {
             batchable: true,
             fast_math: false,
             architecture_specific: false,
+            specialized_arguments: 0,
         }
     }
 

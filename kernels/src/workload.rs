@@ -1,8 +1,11 @@
 //! What the runner needs from a workload.
 
-use records::{Cache, Outcome, Quantity, Settings, Work};
+use records::{Cache, Outcome, Quantity, Settings, Value, Work};
 
 use crate::{Bench, Description, Failure, Point, Program};
+
+/// Gives the text of a file that a suite names, or says why it cannot.
+pub type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<String, String>;
 
 pub trait Workload: Send + Sync {
     fn description(&self) -> &Description;
@@ -15,6 +18,11 @@ pub trait Workload: Send + Sync {
         _compute_units: u32,
     ) -> Result<Vec<Settings>, String> {
         Ok(vec![problem.clone()])
+    }
+
+    /// The value that names a problem, given what a suite wrote for one of its axes.
+    fn resolve(&self, _axis: &str, value: Value, _read: ReadFile<'_>) -> Result<Value, String> {
+        Ok(value)
     }
 
     /// Defaults that suit this problem better than the description's. `point` has no parameters yet.

@@ -8,7 +8,7 @@ use std::time::Instant;
 use records::{Cache, Outcome, Seconds, Settings, Status, Value, Work};
 
 use super::{Buffer, BufferId, Check, Expectation, Fill, HostMemory, Tolerance};
-use crate::device::{Code, Sgemm};
+use crate::device::{Code, SPECIALIZATION, Sgemm};
 use crate::{Bench, DeviceCode, Failure, Job, Launch, OCCUPANCY, Point, Program};
 
 /// Runs the pass of the given number on the host.
@@ -197,6 +197,10 @@ impl ArrayJob {
 
     /// Makes the kernel the one that the device runs and times.
     fn load_kernel(&self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
+        if self.kernel.program().is_some_and(|program| program.specialized_arguments > 0) {
+            // Only a SYCL runtime can do better, and its device then says so.
+            outcome.facts.insert(SPECIALIZATION.to_owned(), "emulated".to_owned());
+        }
         let occupancy = self.point.parameters.get(OCCUPANCY).and_then(Value::as_int);
         load(bench, &self.kernel, occupancy.map(|percent| percent as u32), outcome)
     }

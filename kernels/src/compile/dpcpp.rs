@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use records::{Compiler, Route};
 
-use super::{Binary, Toolchain, cuda, sycl_source, tool};
+use super::{Binary, Toolchain, cuda, sycl_source, sycl_specialized, tool};
 use crate::{Failure, Program, Target};
 
 const HOW_TO_GET: &str = "Install Intel's oneAPI DPC++ compiler and put it on PATH, or create the project's environment.yml with conda";
@@ -102,18 +102,17 @@ pub fn compile_for_driver(
     ]))?;
 
     let ptx = fs::read_dir(workspace.path("ptx")).ok().and_then(|mut files| files.next()?.ok());
-    let ptx = ptx.ok_or_else(|| {
+    let ptx = ptx.and_then(|file| fs::read_to_string(file.path()).ok()).ok_or_else(|| {
         Failure::compile(
             "DPC++ wrote no PTX; the driver route is known to work with version 2025.3",
         )
     })?;
-    tool::run(
-        workspace
-            .command(ptxas)
-            .arg(format!("--gpu-name={architecture}"))
-            .arg(ptx.path())
-            .args(["-o", "kernels.cubin"]),
-    )?;
+    workspace.write("kernels.ptx", &sycl_specialized::with_plain_entry_names(&ptx))?;
+    tool::run(workspace.command(ptxas).arg(format!("--gpu-name={architecture}")).args([
+        "kernels.ptx",
+        "-o",
+        "kernels.cubin",
+    ]))?;
     let symbol_prefixes = prefixes.iter().map(|prefix| format!("__sycl_kernel_{prefix}")).collect();
     Ok(Binary { bytes: workspace.read("kernels.cubin")?, symbol_prefixes })
 }

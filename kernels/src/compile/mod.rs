@@ -8,6 +8,7 @@ mod openmp;
 mod store;
 mod sycl_runtime;
 mod sycl_source;
+mod sycl_specialized;
 mod tool;
 
 use std::path::{Path, PathBuf};

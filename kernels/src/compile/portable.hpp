@@ -18,6 +18,11 @@ struct Position {
   int thread_y;
   int block_x;
   int block_y;
+
+  // The same place in a launch that starts `blocks` further down.
+  BENCH_DEVICE Position below(int blocks) const {
+    return {thread_x, thread_y, block_x, block_y + blocks};
+  }
 };
 
 // Elements that move in one load or store.

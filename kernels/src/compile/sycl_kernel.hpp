@@ -2,7 +2,8 @@
 //
 //   void name(sycl::nd_item<D> item, [bench::Local<T> local,] arguments...);
 //
-// The wrappers of both routes read its shape from its type.
+// A bench::Specialized<T> may stand in the place of the local memory. The wrappers of both routes
+// read its shape from its type.
 #pragma once
 
 #include <sycl/sycl.hpp>
@@ -17,6 +18,18 @@ struct Local {
   T& operator*() const { return *data; }
   T* operator->() const { return data; }
 };
+
+// The value of a specialization constant.
+template <class T>
+struct Specialized {
+  T value;
+};
+
+template <int Dimensions, class T, class... Parameters>
+T constant_of(void (*)(sycl::nd_item<Dimensions>, Specialized<T>, Parameters...));
+
+template <auto Kernel>
+using ConstantOf = decltype(constant_of(Kernel));
 
 template <class Function>
 struct Shape;

@@ -8,8 +8,8 @@ use std::process::Command;
 
 use records::Route;
 
-use super::Toolchain;
 use super::tool::Workspace;
+use super::{Toolchain, sycl_specialized};
 use crate::device::sycl::SESSION_HEADER;
 use crate::program::{Parameter, Signature};
 use crate::{Failure, Program, SourceFile, source_file};
@@ -18,6 +18,7 @@ pub const HEADERS: &[SourceFile] = &[
     source_file!("sycl_kernel.hpp"),
     source_file!("sycl_driver_route.hpp"),
     source_file!("sycl_runtime_route.hpp"),
+    source_file!("sycl_specialized.hpp"),
     SESSION_HEADER,
 ];
 
@@ -68,6 +69,13 @@ pub fn unit(programs: &[Program], route: Route) -> Unit {
         });
         lines.extend(program.defines.iter().map(|(name, _)| format!("#undef {name}")));
         lines.extend(program.kernels.iter().map(|kernel| match route {
+            _ if program.specialized_arguments > 0 => sycl_specialized::wrapper(
+                route,
+                &prefix,
+                scope,
+                kernel,
+                program.specialized_arguments,
+            ),
             Route::Driver => driver_wrapper(&prefix, scope, kernel),
             Route::Runtime => runtime_wrapper(&prefix, identity, scope, kernel),
         }));
@@ -84,7 +92,7 @@ fn cpp_type(parameter: Parameter) -> String {
     }
 }
 
-fn each_parameter(kernel: &Signature, text: impl Fn(usize, String) -> String) -> Vec<String> {
+pub fn each_parameter(kernel: &Signature, text: impl Fn(usize, String) -> String) -> Vec<String> {
     kernel
         .parameters
         .iter()

@@ -11,6 +11,9 @@ use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};
 use crate::compile::Artifact;
 use crate::{Failure, Lane, Launch, Program};
 
+/// The fact that says how a kernel got its specialization constant: `native` or `emulated`.
+pub const SPECIALIZATION: &str = "specialization";
+
 /// Row-major `c = a · b` in true FP32, by the vendor's library.
 #[derive(Clone, Copy, Debug)]
 pub struct Sgemm {

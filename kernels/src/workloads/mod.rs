@@ -1,13 +1,19 @@
 //! The built-in workloads, a folder each.
 
+mod convolution;
 mod copy;
 mod gemm;
+mod grid;
+mod jacobi;
 mod prk_stencil;
 mod probe;
 mod simd;
+mod stores;
 mod sync;
 
 use std::sync::Arc;
+
+use records::Settings;
 
 use crate::array::Element;
 use crate::{Axis, Backend, Launch, Point, Workload};
@@ -16,6 +22,8 @@ pub fn built_in() -> Vec<Arc<dyn Workload>> {
     vec![
         Arc::new(prk_stencil::PrkStencil::new()),
         Arc::new(gemm::Gemm::new()),
+        Arc::new(jacobi::Jacobi::new()),
+        Arc::new(convolution::Convolution::new()),
         Arc::new(sync::Synchronization::new()),
         Arc::new(copy::CopyBandwidth::new()),
         Arc::new(probe::Probe::new()),
@@ -31,6 +39,10 @@ fn float_type_axis(default: &'static str) -> Axis {
 
 fn float_type(point: &Point) -> Element {
     if point.text("type") == "f32" { Element::F32 } else { Element::F64 }
+}
+
+fn settings<const N: usize>(names: [&str; N], values: [i64; N]) -> Settings {
+    names.into_iter().zip(values).map(|(name, value)| (name.to_owned(), value.into())).collect()
 }
 
 /// The rule that every GPU block obeys.

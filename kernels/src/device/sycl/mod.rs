@@ -9,12 +9,15 @@ use std::time::Instant;
 use records::{Cache, DeviceKind, Outcome, Seconds};
 
 use self::runtime::{Allocation, Call, Runtime};
-use super::{Code, Device, processor};
+use super::{Code, Device, SPECIALIZATION, processor};
 use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, HostMemory, Tolerance};
 use crate::compile::Artifact;
 use crate::{Argument, Failure, Language, Launch, Program, SourceFile, source_file};
 
 pub const SESSION_HEADER: SourceFile = source_file!("session.hpp");
+
+/// After a launcher's name, the function that says whether its specialization constant is native.
+pub const IS_NATIVE_SUFFIX: &str = "_is_native";
 
 pub fn support_program() -> Program {
     Program { batchable: false, ..Program::new(Language::Sycl, source_file!("support.cpp"), &[]) }
@@ -199,10 +202,15 @@ impl Device for SyclDevice {
         all.clone().try_for_each(|id| self.changed_on_host(id))
     }
 
-    fn load(&mut self, code: Code<'_>, _outcome: &mut Outcome) -> Result<(), Failure> {
+    fn load(&mut self, code: Code<'_>, outcome: &mut Outcome) -> Result<(), Failure> {
         let Code::Device { artifact, passes, .. } = code else {
             return Err(Failure::unsupported("a SYCL queue runs only SYCL kernels"));
         };
+        if let Some(kind) = outcome.facts.get_mut(SPECIALIZATION)
+            && self.runtime.specializes_natively(&artifact, &passes[0][0].kernel)?
+        {
+            *kind = "native".to_owned();
+        }
         self.touched.clear();
         self.passes = passes
             .iter()

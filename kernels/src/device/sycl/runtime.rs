@@ -9,6 +9,7 @@ use std::time::Duration;
 use libloading::Library;
 use records::{Device, DeviceKind};
 
+use super::IS_NATIVE_SUFFIX;
 use crate::Failure;
 use crate::compile::Artifact;
 
@@ -86,14 +87,31 @@ impl Runtime {
         }
     }
 
-    pub fn launcher(&mut self, artifact: &Artifact, kernel: &str) -> Result<Launcher, Failure> {
+    fn library(&mut self, artifact: &Artifact) -> Result<&'static Library, Failure> {
         let library = match self.libraries.get(&artifact.path) {
             Some(library) => *library,
             None => load(&artifact.path)?,
         };
         self.libraries.insert(artifact.path.clone(), library);
+        Ok(library)
+    }
+
+    pub fn launcher(&mut self, artifact: &Artifact, kernel: &str) -> Result<Launcher, Failure> {
         // SAFETY: every launcher is generated with this type.
-        unsafe { function(library, &artifact.symbol(kernel)) }
+        unsafe { function(self.library(artifact)?, &artifact.symbol(kernel)) }
+    }
+
+    pub fn specializes_natively(
+        &mut self,
+        artifact: &Artifact,
+        kernel: &str,
+    ) -> Result<bool, Failure> {
+        type Query = unsafe extern "C" fn(Session, *mut bool) -> Message;
+        let (name, mut is_native) = (artifact.symbol(kernel) + IS_NATIVE_SUFFIX, false);
+        let library = self.library(artifact)?;
+        // SAFETY: the query is generated with this type, and `is_native` outlives the call.
+        check(unsafe { function::<Query>(library, &name)?(self.session, &mut is_native) })?;
+        Ok(is_native)
     }
 
     pub fn queue(&self, call: &Call) -> Result<(), Failure> {

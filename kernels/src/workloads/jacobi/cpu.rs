@@ -1,0 +1,181 @@
+//! The sweeps on the host's threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Problem, Tiling, interior};
+use crate::array::Procedure;
+use crate::workloads::grid::Grid;
+use crate::workloads::simd::vectorised;
+use crate::{Axis, Point};
+
+/// The floats that `tn` counts as one.
+const VECTOR: usize = 8;
+const LONG_RUN: usize = 32;
+/// Less work than this is not worth handing to another thread.
+const TASK_POINTS: usize = 1 << 14;
+
+pub fn published(problem: Problem, point: &Point) -> Result<Procedure, String> {
+    let tiling = Tiling::of(point)?;
+    Ok(in_passes(problem, 1, move |from, to, _| staged_sweep(problem.grid, tiling, from, to)))
+}
+
+pub fn tuned_parameters() -> Vec<Axis> {
+    vec![
+        Axis::integer("bm", "the most rows of a tile", 1..=1 << 16, 512).tuned_over(&[128, 512]),
+        Axis::integer("bn", "columns of a tile", 1..=1 << 16, 1024).tuned_over(&[512, 1024, 4096]),
+        super::depth_axis(16).tuned_over(&[4, 8, 16]),
+    ]
+}
+
+pub fn tuned(problem: Problem, point: &Point) -> Procedure {
+    let ([bm, bn, depth], grid) =
+        (["bm", "bn", "depth"].map(|name| point.size(name)), problem.grid);
+    in_passes(problem, depth, move |from, to, sweeps| {
+        let share = grid.rows.div_ceil(rayon::current_num_threads());
+        let bm = bm.min(share.max(TASK_POINTS / grid.columns).max(2 * sweeps));
+        to.par_chunks_mut(bm * grid.columns).enumerate().for_each(|(band, to)| {
+            let rows = band * bm..band * bm + to.len() / grid.columns;
+            let mut pipeline = Pipeline::new(grid, sweeps, bn);
+            for left in (0..grid.columns).step_by(bn) {
+                let columns = left..grid.columns.min(left + bn);
+                vectorised(
+                    #[inline(always)]
+                    || pipeline.run(from, to, &rows, &columns),
+                );
+            }
+        });
+    })
+}
+
+/// `pass` gets the grid to read, the grid to write and the sweeps to do.
+fn in_passes(
+    problem: Problem,
+    depth: usize,
+    pass: impl Fn(&[f32], &mut [f32], usize) + Send + Sync + 'static,
+) -> Procedure {
+    Procedure::host(move |memory, _| {
+        for (buffers, sweeps) in problem.passes(depth) {
+            let [from, to] = memory.each(buffers);
+            pass(from.view(), to.view_mut(), sweeps);
+        }
+    })
+}
+
+/// The paper's sweep, with a task for each row of tiles.
+fn staged_sweep(grid: Grid, Tiling { bm, bn, bk, tm, tn }: Tiling, from: &[f32], to: &mut [f32]) {
+    let (inner, columns, pitch) = (interior(grid), grid.columns, bn + 2 + bk);
+    let bands = to[columns..][..inner.rows * columns].par_chunks_mut(bm * columns).enumerate();
+    let new_tile = || vec![0.0; (bm + 2) * pitch];
+    bands.with_min_len(TASK_POINTS.div_ceil(bm * columns)).for_each_init(
+        new_tile,
+        |tile, (band, to)| {
+            let height = to.len() / columns;
+            vectorised(
+                #[inline(always)]
+                || {
+                    for left in (0..inner.columns).step_by(bn) {
+                        let width = bn.min(inner.columns - left);
+                        for row in 0..height + 2 {
+                            let line = &from[(band * bm + row) * columns + left..][..width + 2];
+                            tile[row * pitch..][..width + 2].copy_from_slice(line);
+                        }
+                        for top in (0..height).step_by(tm) {
+                            for first in (0..width).step_by(tn * VECTOR) {
+                                let count = (tn * VECTOR).min(width - first);
+                                for row in top..height.min(top + tm) {
+                                    let line = |down| &tile[(row + down) * pitch + first..];
+                                    let new = &mut to[row * columns + left + first + 1..][..count];
+                                    relax([line(0), line(1), line(2)], new);
+                                }
+                            }
+                        }
+                    }
+                },
+            );
+        },
+    );
+}
+
+/// Sweeps that follow each other down a tile, one row apart. Each keeps only its last three rows,
+/// so all but the first and the last work within the core's own cache.
+struct Pipeline {
+    grid: Grid,
+    sweeps: usize,
+    pitch: usize,
+    recent: Vec<f32>,
+}
+
+impl Pipeline {
+    fn new(grid: Grid, sweeps: usize, tile_columns: usize) -> Self {
+        let pitch = grid.columns.min(tile_columns + 2 * sweeps).next_multiple_of(VECTOR);
+        Self { grid, sweeps, pitch, recent: vec![0.0; 3 * sweeps * pitch] }
+    }
+
+    /// Writes `columns` of `to`, which holds `rows`.
+    #[inline(always)]
+    fn run(&mut self, from: &[f32], to: &mut [f32], rows: &Range<usize>, columns: &Range<usize>) {
+        let Self { grid, sweeps, pitch, .. } = *self;
+        let origin = columns.start.saturating_sub(sweeps);
+        for step in rows.start.saturating_sub(sweeps)..rows.end + sweeps {
+            for sweep in 0..sweeps.min(step + 1) {
+                let (row, halo) = (step - sweep, sweeps - 1 - sweep);
+                if !widened(rows, halo, grid.rows).contains(&row) {
+                    continue;
+                }
+                let (earlier, own) = self.recent.split_at_mut(3 * sweep * pitch);
+                let old = |row: usize| match sweep {
+                    0 => &from[row * grid.columns + origin..],
+                    _ => &earlier[(3 * (sweep - 1) + row % 3) * pitch..],
+                };
+                let new = match halo {
+                    0 => &mut to[(row - rows.start) * grid.columns + origin..],
+                    _ => &mut own[row % 3 * pitch..],
+                };
+                let wanted = widened(columns, halo, grid.columns);
+                let (start, end) = (wanted.start - origin, wanted.end - origin);
+                if row == 0 || row == grid.rows - 1 || grid.columns <= 2 {
+                    new[start..end].copy_from_slice(&old(row)[start..end]);
+                    continue;
+                }
+                // These two stay only where they are part of the fixed ring.
+                (new[start], new[end - 1]) = (old(row)[start], old(row)[end - 1]);
+                let start = start + usize::from(wanted.start == 0);
+                let end = end - usize::from(wanted.end == grid.columns);
+                let line = |row| &old(row)[start - 1..];
+                relax([line(row - 1), line(row), line(row + 1)], &mut new[start..end]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn widened(range: &Range<usize>, halo: usize, extent: usize) -> Range<usize> {
+    range.start.saturating_sub(halo)..extent.min(range.end + halo)
+}
+
+/// Fills `new` from the rows above, at and below it, which start one column to its left.
+#[inline(always)]
+fn relax(old: [&[f32]; 3], new: &mut [f32]) {
+    match new.len() {
+        LONG_RUN.. => relax_in_runs::<LONG_RUN>(old, new),
+        VECTOR.. => relax_in_runs::<VECTOR>(old, new),
+        _ => relax_in_runs::<1>(old, new),
+    }
+}
+
+/// The last run overlaps the one before, which costs less than finishing point by point.
+#[inline(always)]
+fn relax_in_runs<const RUN: usize>([up, old, down]: [&[f32]; 3], new: &mut [f32]) {
+    for run in 0..new.len().div_ceil(RUN) {
+        let first = (run * RUN).min(new.len() - RUN);
+        let (up, down) = (&up[first + 1..][..RUN], &down[first + 1..][..RUN]);
+        let (old, mut values) = (&old[first..][..RUN + 2], [0.0; RUN]);
+        for lane in 0..RUN {
+            values[lane] =
+                0.2 * (old[lane + 1] + up[lane] + down[lane] + old[lane] + old[lane + 2]);
+        }
+        new[first..][..RUN].copy_from_slice(&values);
+    }
+}

@@ -1,0 +1,10 @@
+#include "tuned.hpp"
+
+extern "C" __global__ void __launch_bounds__(THREADS_X* THREADS_Y)
+    sweeps(int first_block_y, const float* __restrict__ from, float* __restrict__ to, int rows,
+           int columns, int count) {
+  __shared__ jacobi::Edges<THREADS_X, THREADS_Y, TM, TN> edges;
+  const auto barrier = [] { __syncthreads(); };
+  jacobi::sweeps(bench::position().below(first_block_y), edges, barrier, from, to, rows, columns,
+                 count);
+}

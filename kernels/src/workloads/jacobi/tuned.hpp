@@ -1,0 +1,170 @@
+// Several sweeps in one pass over memory.
+//
+// A block keeps a tile in registers, a patch of Rows x Columns for each thread. Before each sweep
+// the threads swap the edges of their patches through shared memory. The tile's own edge has no
+// neighbours, so each sweep spoils one more ring of it; tiles overlap by that halo and drop it.
+#pragma once
+
+#include "relax.hpp"
+
+namespace jacobi {
+
+constexpr int kPack = 4;
+using Pack = bench::Pack<float, kPack>;
+
+// One side of every patch. Adjacent threads have adjacent packs, so no two share a bank.
+template <int Length, int Threads>
+struct Side {
+  Pack packs[Length / kPack][Threads];
+
+  template <class ValueAt>
+  BENCH_DEVICE void put(int thread, ValueAt value_at) {
+#pragma unroll
+    for (int first = 0; first < Length; first += kPack)
+      packs[first / kPack][thread] = {
+          {value_at(first), value_at(first + 1), value_at(first + 2), value_at(first + 3)}};
+  }
+
+  // Past the tile's edge any thread's values will do: they reach only the halo.
+  BENCH_DEVICE void get(int thread, float (&values)[Length]) const {
+#pragma unroll
+    for (int first = 0; first < Length; first += kPack) {
+      const Pack pack = packs[first / kPack][bench::clamp(thread, 0, Threads - 1)];
+#pragma unroll
+      for (int lane = 0; lane < kPack; ++lane) values[first + lane] = pack.at[lane];
+    }
+  }
+};
+
+template <int ThreadsX, int ThreadsY, int Rows, int Columns>
+struct Edges {
+  Side<Columns, ThreadsX * ThreadsY> top, bottom;
+  Side<Rows, ThreadsX * ThreadsY> left, right;
+};
+
+// A tile along one axis. At the ends of the grid the fixed ring stands in for a halo.
+struct Span {
+  int start;
+  int keep_from;
+  int keep_to;
+  bool has_ring;
+
+  BENCH_DEVICE Span(int block, int length, int halo, int extent) {
+    start = block * (length - 2 * halo);
+    const bool is_first = block == 0, is_last = start + length >= extent;
+    keep_from = is_first ? 0 : start + halo;
+    keep_to = is_last ? extent : start + length - halo;
+    has_ring = is_first || is_last;
+  }
+
+  BENCH_DEVICE bool keeps(int index) const { return index >= keep_from && index < keep_to; }
+};
+
+template <int Rows, int Columns>
+struct Patch {
+  int top, left;
+  int grid_rows, grid_columns;
+  float at[Rows][Columns];
+
+  // The fixed ring keeps places off the grid from reaching any point on it.
+  template <int Width>
+  BENCH_DEVICE void load(const float* grid) {
+    const float* line = grid + bench::Offset{top} * grid_columns + left;
+#pragma unroll
+    for (int row = 0; row < Rows; ++row, line += grid_columns) {
+#pragma unroll
+      for (int first = 0; first < Columns; first += Width) {
+        bench::Pack<float, Width> pack = {};
+        if (top + row < grid_rows && left + first < grid_columns)
+          pack = bench::load<Width>(line + first);
+#pragma unroll
+        for (int lane = 0; lane < Width; ++lane) at[row][first + lane] = pack.at[lane];
+      }
+    }
+  }
+
+  template <int Width>
+  BENCH_DEVICE void store(float* grid, Span down, Span across) const {
+    float* line = grid + bench::Offset{top} * grid_columns + left;
+#pragma unroll
+    for (int row = 0; row < Rows; ++row, line += grid_columns) {
+#pragma unroll
+      for (int first = 0; first < Columns; first += Width) {
+        bench::Pack<float, Width> pack;
+#pragma unroll
+        for (int lane = 0; lane < Width; ++lane) pack.at[lane] = at[row][first + lane];
+        if (down.keeps(top + row) && across.keeps(left + first)) bench::store(line + first, pack);
+      }
+    }
+  }
+
+  template <int ThreadsX, int ThreadsY>
+  BENCH_DEVICE void publish(Edges<ThreadsX, ThreadsY, Rows, Columns>& edges, int thread) const {
+    edges.top.put(thread, [&](int column) { return at[0][column]; });
+    edges.bottom.put(thread, [&](int column) { return at[Rows - 1][column]; });
+    edges.left.put(thread, [&](int row) { return at[row][0]; });
+    edges.right.put(thread, [&](int row) { return at[row][Columns - 1]; });
+  }
+
+  template <bool HasRing, int ThreadsX, int ThreadsY>
+  BENCH_DEVICE void sweep(const Edges<ThreadsX, ThreadsY, Rows, Columns>& edges, int thread) {
+    float above[Columns], below[Columns], before[Rows], after[Rows];
+    edges.bottom.get(thread - ThreadsX, above);
+    edges.right.get(thread - 1, before);
+    edges.left.get(thread + 1, after);
+    edges.top.get(thread + ThreadsX, below);
+#pragma unroll
+    for (int row = 0; row < Rows; ++row) {
+      const bool fixed_row = top + row == 0 || top + row == grid_rows - 1;
+      float previous = before[row];
+#pragma unroll
+      for (int column = 0; column < Columns; ++column) {
+        const bool fixed = fixed_row || left + column == 0 || left + column == grid_columns - 1;
+        const float centre = at[row][column];
+        const float relaxed =
+            relax(centre, above[column], row + 1 < Rows ? at[row + 1][column] : below[column],
+                  previous, column + 1 < Columns ? at[row][column + 1] : after[row]);
+        at[row][column] = HasRing && fixed ? centre : relaxed;
+        above[column] = previous = centre;
+      }
+    }
+  }
+};
+
+template <int ThreadsX, int ThreadsY, int Rows, int Columns, class Barrier>
+BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Columns>& edges,
+                         Barrier barrier, const float* from, float* to, int rows, int columns,
+                         int count) {
+  const Span down(at.block_y, ThreadsY * Rows, count, rows);
+  const Span across(at.block_x, ThreadsX * Columns, (count + kPack - 1) / kPack * kPack, columns);
+  const int thread = at.thread_y * ThreadsX + at.thread_x;
+  const bool rows_start_on_packs = columns % kPack == 0;
+
+  Patch<Rows, Columns> patch{down.start + at.thread_y * Rows, across.start + at.thread_x * Columns,
+                             rows, columns};
+  if (rows_start_on_packs) {
+    patch.template load<kPack>(from);
+  } else {
+    patch.template load<1>(from);
+  }
+
+#pragma unroll 1
+  for (int sweep = 0; sweep < count; ++sweep) {
+    patch.publish(edges, thread);
+    barrier();
+    if (down.has_ring || across.has_ring) {
+      patch.template sweep<true>(edges, thread);
+    } else {
+      patch.template sweep<false>(edges, thread);
+    }
+    barrier();
+  }
+
+  if (rows_start_on_packs) {
+    patch.template store<kPack>(to, down, across);
+  } else {
+    patch.template store<1>(to, down, across);
+  }
+}
+
+}  // namespace jacobi
