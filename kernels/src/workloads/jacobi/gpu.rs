@@ -87,7 +87,8 @@ pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Proc
     }
     let program = TUNED.program(point.target).define("TM", tm).define("TN", tn);
     let program = program.define("THREADS_X", threads_x).define("THREADS_Y", threads_y);
-    Ok(Procedure::device(program, vec![launches], buffers))
+    let overhang = grid.rows < threads_y * tm || grid.columns < threads_x * tn;
+    Ok(Procedure::device(program.define("OVERHANG", overhang), vec![launches], buffers))
 }
 
 /// The tiles that cover one axis, as `Span` in `tuned.hpp` places them.

@@ -42,25 +42,26 @@ struct Edges {
   Side<Rows, ThreadsX * ThreadsY> left, right;
 };
 
-// A tile along one axis. At the ends of the grid the fixed ring stands in for a halo.
+// A tile along one axis. The last one is moved back to end with the grid, so that the fixed ring
+// lies on the edges of tiles, where it stands in for a halo.
 struct Span {
   int start;
   int keep_from;
   int keep_to;
-  bool has_ring;
 
   BENCH_DEVICE Span(int block, int length, int halo, int extent) {
-    start = block * (length - 2 * halo);
-    const bool is_first = block == 0, is_last = start + length >= extent;
-    keep_from = is_first ? 0 : start + halo;
-    keep_to = is_last ? extent : start + length - halo;
-    has_ring = is_first || is_last;
+    const int step = block * (length - 2 * halo);
+    const bool is_last = step + length >= extent;
+    start = block > 0 && is_last ? extent - length : step;
+    keep_from = block > 0 ? step + halo : 0;
+    keep_to = is_last ? extent : step + length - halo;
   }
 
   BENCH_DEVICE bool keeps(int index) const { return index >= keep_from && index < keep_to; }
 };
 
-template <int Rows, int Columns>
+// With Overhang the tile is larger than the grid, whose ring may then cross any patch.
+template <int Rows, int Columns, bool Overhang>
 struct Patch {
   int top, left;
   int grid_rows, grid_columns;
@@ -75,7 +76,7 @@ struct Patch {
 #pragma unroll
       for (int first = 0; first < Columns; first += Width) {
         bench::Pack<float, Width> pack = {};
-        if (top + row < grid_rows && left + first < grid_columns)
+        if (!Overhang || (top + row < grid_rows && left + first < grid_columns))
           pack = bench::load<Width>(line + first);
 #pragma unroll
         for (int lane = 0; lane < Width; ++lane) at[row][first + lane] = pack.at[lane];
@@ -106,7 +107,12 @@ struct Patch {
     edges.right.put(thread, [&](int row) { return at[row][Columns - 1]; });
   }
 
-  template <bool HasRing, int ThreadsX, int ThreadsY>
+  BENCH_DEVICE static bool is_ring(int start, int index, int length, int extent) {
+    return (index == 0 && start == 0) ||
+           ((Overhang || index == length - 1) && start + index == extent - 1);
+  }
+
+  template <int ThreadsX, int ThreadsY>
   BENCH_DEVICE void sweep(const Edges<ThreadsX, ThreadsY, Rows, Columns>& edges, int thread) {
     float above[Columns], below[Columns], before[Rows], after[Rows];
     edges.bottom.get(thread - ThreadsX, above);
@@ -115,23 +121,23 @@ struct Patch {
     edges.top.get(thread + ThreadsX, below);
 #pragma unroll
     for (int row = 0; row < Rows; ++row) {
-      const bool fixed_row = top + row == 0 || top + row == grid_rows - 1;
       float previous = before[row];
 #pragma unroll
       for (int column = 0; column < Columns; ++column) {
-        const bool fixed = fixed_row || left + column == 0 || left + column == grid_columns - 1;
+        const bool fixed =
+            is_ring(top, row, Rows, grid_rows) || is_ring(left, column, Columns, grid_columns);
         const float centre = at[row][column];
         const float relaxed =
             relax(centre, above[column], row + 1 < Rows ? at[row + 1][column] : below[column],
                   previous, column + 1 < Columns ? at[row][column + 1] : after[row]);
-        at[row][column] = HasRing && fixed ? centre : relaxed;
+        at[row][column] = fixed ? centre : relaxed;
         above[column] = previous = centre;
       }
     }
   }
 };
 
-template <int ThreadsX, int ThreadsY, int Rows, int Columns, class Barrier>
+template <bool Overhang, int ThreadsX, int ThreadsY, int Rows, int Columns, class Barrier>
 BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Columns>& edges,
                          Barrier barrier, const float* from, float* to, int rows, int columns,
                          int count) {
@@ -140,8 +146,8 @@ BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Col
   const int thread = at.thread_y * ThreadsX + at.thread_x;
   const bool rows_start_on_packs = columns % kPack == 0;
 
-  Patch<Rows, Columns> patch{down.start + at.thread_y * Rows, across.start + at.thread_x * Columns,
-                             rows, columns};
+  Patch<Rows, Columns, Overhang> patch{down.start + at.thread_y * Rows,
+                                       across.start + at.thread_x * Columns, rows, columns};
   if (rows_start_on_packs) {
     patch.template load<kPack>(from);
   } else {
@@ -152,11 +158,7 @@ BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Col
   for (int sweep = 0; sweep < count; ++sweep) {
     patch.publish(edges, thread);
     barrier();
-    if (down.has_ring || across.has_ring) {
-      patch.template sweep<true>(edges, thread);
-    } else {
-      patch.template sweep<false>(edges, thread);
-    }
+    patch.sweep(edges, thread);
     barrier();
   }
 
