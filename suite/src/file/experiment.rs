@@ -9,6 +9,7 @@ use super::attachments::Attachments;
 use super::formula::Formula;
 use super::grid::{Grid, Scope};
 use super::measure::{Measure, fraction};
+use super::resolve;
 use super::spanned::{At, Many};
 use super::wire::{WireExperiment, WireWithoutGpu};
 use crate::Choice;
@@ -68,11 +69,14 @@ impl Experiment {
             "workload",
         )?
         .clone();
-        let with_gpu = Design::check(wire, workload.description(), context.measure)?;
+        let mut with_gpu = Design::check(wire, workload.description(), context.measure)?;
         let measure = context.measure_without_gpu.clone().overridden_by(wire.measure.as_ref())?;
         let mut without_gpu = Design { measure, ..with_gpu.clone() };
         if let Some(overrides) = &wire.without_gpu {
             without_gpu.apply(overrides, workload.description(), &wire.name)?;
+        }
+        for design in [&mut with_gpu, &mut without_gpu] {
+            resolve::problems(&mut design.problems, wire, workload.as_ref(), context.attachments)?;
         }
         Ok(Self {
             name: wire.name.with(name.to_owned()),

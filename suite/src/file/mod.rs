@@ -5,6 +5,7 @@ mod experiment;
 mod formula;
 mod grid;
 mod measure;
+mod resolve;
 mod spanned;
 mod wire;
 

@@ -105,7 +105,8 @@ impl Workload for Convolution {
         if axis != "filter" {
             return Ok(value);
         }
-        Ok(Value::Text(Filter::resolve(&value.to_string(), read)?.to_string()))
+        let written = value.as_text().ok_or("put a filter's nine numbers in quotes, as in \"1 2 1; 2 4 2; 1 2 1\": a list is a list of filters")?;
+        Ok(Value::Text(Filter::resolve(written, read)?.to_string()))
     }
 
     fn job(&self, point: &Point) -> Result<Box<dyn Job>, String> {
