@@ -19,7 +19,7 @@ pub fn published(problem: Problem) -> Procedure {
 }
 
 pub fn tuned_parameters() -> Vec<Axis> {
-    vec![Axis::integer("bm", "rows for each task", 1..=4096, 64).tuned_over(&[16, 64, 256])]
+    vec![Axis::integer("tile_rows", "rows for each task", 1..=4096, 64).tuned_over(&[16, 64, 256])]
 }
 
 pub fn tuned(problem: Problem, point: &Point) -> Procedure {
@@ -28,27 +28,31 @@ pub fn tuned(problem: Problem, point: &Point) -> Procedure {
         return published(problem);
     }
     let zeros = vec![0.0; columns];
-    in_bands(problem.image, point.size("bm").min(rows.div_ceil(16)), move |input, top, output| {
-        let mut stores = Stores::for_array::<f32>(problem.image.points());
-        for (row, output) in (top..).zip(output.chunks_mut(columns)) {
-            let lines = [row.wrapping_sub(1), row, row + 1].map(|row| {
-                if row < rows { &input[row * columns..][..columns] } else { &zeros[..] }
-            });
-            output[0] = problem.pixel(input, row, 0);
-            output[columns - 1] = problem.pixel(input, row, columns - 1);
-            let (inner, stores) = (&mut output[1..columns - 1], &mut stores);
-            vectorised(
-                #[inline(always)]
-                move || {
-                    stores.fill(
-                        inner,
-                        #[inline(always)]
-                        |first| problem.run(lines, first),
-                    )
-                },
-            );
-        }
-    })
+    in_bands(
+        problem.image,
+        point.size("tile_rows").min(rows.div_ceil(16)),
+        move |input, top, output| {
+            let mut stores = Stores::for_array::<f32>(problem.image.points());
+            for (row, output) in (top..).zip(output.chunks_mut(columns)) {
+                let lines = [row.wrapping_sub(1), row, row + 1].map(|row| {
+                    if row < rows { &input[row * columns..][..columns] } else { &zeros[..] }
+                });
+                output[0] = problem.pixel(input, row, 0);
+                output[columns - 1] = problem.pixel(input, row, columns - 1);
+                let (inner, stores) = (&mut output[1..columns - 1], &mut stores);
+                vectorised(
+                    #[inline(always)]
+                    move || {
+                        stores.fill(
+                            inner,
+                            #[inline(always)]
+                            |first| problem.run(lines, first),
+                        )
+                    },
+                );
+            }
+        },
+    )
 }
 
 /// `band` gets the whole input, and the number and the output of its first row onwards.

@@ -57,19 +57,19 @@ pub fn tuned_parameters() -> Vec<Axis> {
     vec![
         Axis::integer("threads", "threads of a block", 1..=1024, 128)
             .tuned_over(&[64, 128, 256, 512]),
-        Axis::integer("tm", "rows for each thread", 1..=16, 4).tuned_over(&[1, 2, 4, 8]),
+        Axis::integer("patch_rows", "rows for each thread", 1..=16, 4).tuned_over(&[1, 2, 4, 8]),
     ]
 }
 
 pub fn tuned(Problem { image, filter }: Problem, point: &Point, buffers: &[Buffer]) -> Procedure {
-    let (threads, tm) = (point.size("threads"), point.size("tm"));
+    let (threads, patch_rows) = (point.size("threads"), point.size("patch_rows"));
     // Every row must start on a pack.
     let width = WIDEST_LOAD.min(1 << image.columns.trailing_zeros());
-    let patches = image.rows.div_ceil(tm) * (image.columns / width);
+    let patches = image.rows.div_ceil(patch_rows) * (image.columns / width);
     let coefficients = filter.0.map(Argument::from);
     let arguments = [&[Input(IN), Output(OUT)][..], &image.arguments(), &coefficients].concat();
     let launch = Launch::covering("convolve", [patches, 1], [threads, 1], arguments);
     let program = TUNED.program(point.target).define("THREADS", threads);
-    let program = program.define("ROWS", tm).define("WIDTH", width);
+    let program = program.define("ROWS", patch_rows).define("WIDTH", width);
     Procedure::device(program, vec![vec![launch]], buffers)
 }

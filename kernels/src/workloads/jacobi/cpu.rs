@@ -23,23 +23,25 @@ pub fn published(problem: Problem, point: &Point) -> Result<Procedure, String> {
 
 pub fn tuned_parameters() -> Vec<Axis> {
     vec![
-        Axis::integer("bm", "the most rows of a tile", 1..=1 << 16, 512).tuned_over(&[128, 512]),
-        Axis::integer("bn", "columns of a tile", 1..=1 << 16, 1024).tuned_over(&[512, 1024, 4096]),
+        Axis::integer("tile_rows", "the most rows of a tile", 1..=1 << 16, 512)
+            .tuned_over(&[128, 512]),
+        Axis::integer("tile_columns", "columns of a tile", 1..=1 << 16, 1024)
+            .tuned_over(&[512, 1024, 4096]),
         super::depth_axis(16).tuned_over(&[4, 8, 16]),
     ]
 }
 
 pub fn tuned(problem: Problem, point: &Point) -> Procedure {
-    let ([bm, bn, depth], grid) =
-        (["bm", "bn", "depth"].map(|name| point.size(name)), problem.grid);
+    let ([tile_rows, tile_columns, depth], grid) =
+        (["tile_rows", "tile_columns", "depth"].map(|name| point.size(name)), problem.grid);
     in_passes(problem, depth, move |from, to, sweeps| {
         let share = grid.rows.div_ceil(rayon::current_num_threads());
-        let bm = bm.min(share.max(TASK_POINTS / grid.columns).max(2 * sweeps));
-        to.par_chunks_mut(bm * grid.columns).enumerate().for_each(|(band, to)| {
-            let rows = band * bm..band * bm + to.len() / grid.columns;
-            let mut pipeline = Pipeline::new(grid, sweeps, bn);
-            for left in (0..grid.columns).step_by(bn) {
-                let columns = left..grid.columns.min(left + bn);
+        let tile_rows = tile_rows.min(share.max(TASK_POINTS / grid.columns).max(2 * sweeps));
+        to.par_chunks_mut(tile_rows * grid.columns).enumerate().for_each(|(band, to)| {
+            let rows = band * tile_rows..band * tile_rows + to.len() / grid.columns;
+            let mut pipeline = Pipeline::new(grid, sweeps, tile_columns);
+            for left in (0..grid.columns).step_by(tile_columns) {
+                let columns = left..grid.columns.min(left + tile_columns);
                 vectorised(
                     #[inline(always)]
                     || pipeline.run(from, to, &rows, &columns),

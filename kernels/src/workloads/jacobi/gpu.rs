@@ -51,15 +51,15 @@ pub fn tuned_parameters() -> Vec<Axis> {
             .tuned_over(&[16, 32]),
         Axis::integer("threads_y", "threads of a block down a column", 1..=512, 8)
             .tuned_over(&[8, 16]),
-        patch("tm", "rows for each thread", 16).tuned_over(&[4, 8, 16]),
-        patch("tn", "columns for each thread", 4).tuned_over(&[4, 8]),
+        patch("patch_rows", "rows for each thread", 16).tuned_over(&[4, 8, 16]),
+        patch("patch_columns", "columns for each thread", 4).tuned_over(&[4, 8]),
         super::depth_axis(12).tuned_over(&[8, 12, 16]),
     ]
 }
 
 /// A small grid needs small tiles to reach every multiprocessor, and a thin one needs thin tiles.
 pub fn tuned_defaults(Grid { rows, columns }: Grid) -> Settings {
-    let names = ["threads_x", "threads_y", "tm", "tn", "depth"];
+    let names = ["threads_x", "threads_y", "patch_rows", "patch_columns", "depth"];
     let values = match (rows, columns) {
         (..=16, _) => [64, 4, 4, 4, 16],
         (_, ..=16) => [4, 64, 4, 4, 16],
@@ -70,24 +70,34 @@ pub fn tuned_defaults(Grid { rows, columns }: Grid) -> Settings {
 }
 
 pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Procedure, String> {
-    let [threads_x, threads_y, tm, tn, depth] =
-        ["threads_x", "threads_y", "tm", "tn", "depth"].map(|name| point.size(name));
+    let [threads_x, threads_y, patch_rows, patch_columns, depth] =
+        ["threads_x", "threads_y", "patch_rows", "patch_columns", "depth"]
+            .map(|name| point.size(name));
     check_block(threads_x * threads_y)?;
-    check_shared_memory(size_of::<f32>() * 2 * (tm + tn) * threads_x * threads_y)?;
+    check_shared_memory(
+        size_of::<f32>() * 2 * (patch_rows + patch_columns) * threads_x * threads_y,
+    )?;
 
     let (grid, mut launches) = (problem.grid, Vec::new());
     for ([from, to], sweeps) in problem.passes(depth) {
         let blocks = [
-            overlapping_tiles(grid.columns, threads_x * tn, sweeps.next_multiple_of(PACK))?,
-            overlapping_tiles(grid.rows, threads_y * tm, sweeps)?,
+            overlapping_tiles(
+                grid.columns,
+                threads_x * patch_columns,
+                sweeps.next_multiple_of(PACK),
+            )?,
+            overlapping_tiles(grid.rows, threads_y * patch_rows, sweeps)?,
         ];
         let [rows, columns] = grid.arguments();
         let arguments = [Input(from), Output(to), rows, columns, (sweeps as i32).into()];
         launches.extend(banded_launches("sweeps", blocks, [threads_x, threads_y], &arguments));
     }
-    let program = TUNED.program(point.target).define("TM", tm).define("TN", tn);
+    let program = TUNED
+        .program(point.target)
+        .define("PATCH_ROWS", patch_rows)
+        .define("PATCH_COLUMNS", patch_columns);
     let program = program.define("THREADS_X", threads_x).define("THREADS_Y", threads_y);
-    let overhang = grid.rows < threads_y * tm || grid.columns < threads_x * tn;
+    let overhang = grid.rows < threads_y * patch_rows || grid.columns < threads_x * patch_columns;
     Ok(Procedure::device(program.define("OVERHANG", overhang), vec![launches], buffers))
 }
 

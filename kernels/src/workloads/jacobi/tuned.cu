@@ -3,7 +3,7 @@
 extern "C" __global__ void __launch_bounds__(THREADS_X* THREADS_Y)
     sweeps(int first_block_y, const float* __restrict__ from, float* __restrict__ to, int rows,
            int columns, int count) {
-  __shared__ jacobi::Edges<THREADS_X, THREADS_Y, TM, TN> edges;
+  __shared__ jacobi::Edges<THREADS_X, THREADS_Y, PATCH_ROWS, PATCH_COLUMNS> edges;
   const auto barrier = [] { __syncthreads(); };
   jacobi::sweeps<OVERHANG>(bench::position().below(first_block_y), edges, barrier, from, to, rows,
                            columns, count);
