@@ -1,6 +1,7 @@
 //! One file per subcommand.
 
 mod build;
+mod calibrate;
 mod check;
 mod compare;
 mod doctor;
@@ -25,6 +26,7 @@ pub enum Command {
     Report(report::Arguments),
     Compare(compare::Arguments),
     History(history::Arguments),
+    Calibrate(calibrate::Arguments),
     Import(import::Arguments),
     Tune(tune::Arguments),
     Build(build::Arguments),
@@ -48,6 +50,7 @@ impl Command {
             Self::Worker => suite::worker::serve().map(|()| Exit::Success),
             Self::Compare(arguments) => compare::execute(arguments),
             Self::History(arguments) => history::execute(arguments),
+            Self::Calibrate(arguments) => calibrate::execute(arguments),
             Self::Import(arguments) => import::execute(arguments),
         }
     }

@@ -8,7 +8,7 @@ use suite::{Available, Choice, Plan, Selection, Suite};
 
 use crate::exit::say;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Selecting {
     /// The suite's TOML file.
     pub suite: PathBuf,

@@ -1,10 +1,13 @@
 //! Tests of the program, a module per topic.
 
+mod actions_runner;
+mod calibrate;
 mod compare;
 mod gpu;
 mod history;
 mod import;
 mod measuring;
+mod nightly;
 mod replay;
 mod report;
 mod suites;
