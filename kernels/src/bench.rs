@@ -39,6 +39,25 @@ impl Bench {
         outcome
     }
 
+    /// The outcome of `job` if it comes to the same resident blocks as `higher`, its twin at the
+    /// occupancy `percent`. Measuring both would only add noise to a plateau.
+    pub fn merge(
+        &mut self,
+        job: &mut dyn Job,
+        higher: &mut dyn Job,
+        percent: i64,
+    ) -> Option<Outcome> {
+        let (mut own, mut other) = (Outcome::default(), Outcome::default());
+        job.activate(self, &mut own).and_then(|()| higher.activate(self, &mut other)).ok()?;
+        let blocks = *own.metrics.get(crate::RESIDENT_BLOCKS)?;
+        let message = format!("{blocks} resident blocks, the same as at occupancy={percent}");
+        (other.metrics.get(crate::RESIDENT_BLOCKS) == Some(&blocks)).then_some(Outcome {
+            status: Status::Merged,
+            message,
+            ..own
+        })
+    }
+
     fn validate_and_sample(
         &mut self,
         job: &mut dyn Job,

@@ -8,6 +8,8 @@ use crate::{Backend, Lane, Target};
 
 /// The parameter that every kernel launched through the CUDA driver accepts.
 pub const OCCUPANCY: &str = "occupancy";
+/// The metric that says what came of it.
+pub const RESIDENT_BLOCKS: &str = "resident_blocks";
 
 #[derive(Clone, Debug)]
 pub struct Description {

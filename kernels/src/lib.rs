@@ -17,7 +17,9 @@ mod workload;
 pub mod workloads;
 
 pub use bench::Bench;
-pub use description::{Axis, DefaultValue, Description, Domain, OCCUPANCY, Variant};
+pub use description::{
+    Axis, DefaultValue, Description, Domain, OCCUPANCY, RESIDENT_BLOCKS, Variant,
+};
 pub use failure::Failure;
 pub use point::Point;
 pub use program::{Argument, DeviceCode, Language, Launch, Program, SourceFile, Sources};

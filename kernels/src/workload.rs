@@ -53,6 +53,17 @@ pub trait Job {
     /// Costs, metrics and facts go into `outcome`.
     fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure>;
 
+    /// Leaves the bench ready as [`Job::validate`] does, and as quickly as it can. It proves
+    /// nothing, so only a job that has been validated may then be timed.
+    fn activate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
+        self.validate(bench, outcome)
+    }
+
+    /// Runs `count` times back to back, as an application would.
+    fn repeat(&mut self, bench: &mut Bench, count: usize) -> Result<(), Failure> {
+        self.sample(bench, count, Cache::Warm).map(drop)
+    }
+
     /// Takes `count` samples, in the unit of [`Job::quantity`].
     fn sample(
         &mut self,

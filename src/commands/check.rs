@@ -17,7 +17,7 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let suite = Suite::load(&arguments.suite)?;
     let cases = |has_gpu| {
-        Plan::new(&suite, &Selection::everything(&suite, has_gpu)).map(|plan| plan.cases.len())
+        Plan::new(&suite, &Selection::everything(&suite, has_gpu)).map(|plan| plan.case_count())
     };
     let (with_gpu, without_gpu) = (cases(true)?, cases(false)?);
     print(&format!(

@@ -173,21 +173,27 @@ fn new_folder(manifest: &Manifest, suite: &Suite) -> anyhow::Result<PathBuf> {
 }
 
 fn describe(plan: &Plan) -> String {
-    let row = |planned: &suite::PlannedCase| {
-        format!(
-            "{:>11}  {:>6}  {}\n",
-            HumanBytes(planned.memory_bytes).to_string(),
-            planned.case.planned_rounds,
-            planned.case.name
+    let listed = plan.cases.iter().map(|planned| (planned, planned.case.name.clone()));
+    let searched = plan.spaces.iter().map(|space| {
+        (
+            space.example(),
+            format!(
+                "{}: a search that measures up to {} of {} points",
+                space.name(),
+                space.screened(),
+                space.size()
+            ),
         )
-    };
-    let rows: String = plan.cases.iter().map(row).collect();
-    let most = plan.cases.iter().map(|planned| planned.memory_bytes).max().unwrap_or(0);
-    format!(
-        "{:>11}  rounds  case\n{rows}\n{} cases; {} combinations are ruled out. The largest needs {} of memory.\n",
-        "memory",
-        plan.cases.len(),
-        plan.ruled_out,
-        HumanBytes(most)
+    });
+    let rows: Vec<_> = listed.chain(searched).collect();
+    let most = HumanBytes(rows.iter().map(|(planned, _)| planned.memory_bytes).max().unwrap_or(0));
+    let mut text = format!("{:>11}  rounds  case\n", "memory");
+    for (planned, name) in rows {
+        let memory = HumanBytes(planned.memory_bytes).to_string();
+        text += &format!("{memory:>11}  {:>6}  {name}\n", planned.case.planned_rounds);
+    }
+    let (cases, ruled_out) = (plan.case_count(), plan.ruled_out);
+    text + &format!(
+        "\n{cases} cases; {ruled_out} combinations are ruled out. The largest needs {most} of memory.\n"
     )
 }

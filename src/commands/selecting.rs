@@ -33,14 +33,14 @@ impl Selecting {
             say(&format!("Skipping {backend}: {reason}."));
         }
         let mut plan = Plan::new(suite, &selection)?;
-        if plan.cases.is_empty() {
+        if plan.is_empty() {
             bail!(
                 "no experiment of this suite runs on these back ends. `bench-suite doctor` shows what this machine has; a `without_gpu` table lets an experiment run on the CPU"
             );
         }
         if let Some(text) = &self.filter {
             plan.filter(text);
-            if plan.cases.is_empty() {
+            if plan.is_empty() {
                 bail!("no case has `{text}` in its name. `bench-suite run --dry-run` lists them");
             }
         }

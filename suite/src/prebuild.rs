@@ -12,6 +12,8 @@ use crate::plan::{Available, Plan};
 use crate::toolchains::{Toolchains, write_index};
 use crate::{Interrupt, Progress};
 
+const MAX_SPACE: usize = 20_000;
+
 pub struct Prebuilder(Toolchains);
 
 pub struct Prebuilt {
@@ -40,19 +42,26 @@ impl Prebuilder {
         progress: &mut dyn Progress,
         interrupt: &Interrupt,
     ) -> anyhow::Result<Prebuilt> {
-        let mut units: BTreeMap<String, (Unit, &records::Case)> = BTreeMap::new();
-        for planned in &plan.cases {
-            let (job, target) = (planned.job(), planned.point.target);
-            let own: Result<Vec<Unit>, String> = job
-                .programs()
-                .into_iter()
+        if let Some(space) = plan.spaces.iter().find(|space| space.size() > MAX_SPACE) {
+            anyhow::bail!(
+                "{} has {} points, and at most {MAX_SPACE} can be built ahead. Search it where its compiler is installed",
+                space.name(),
+                space.size()
+            );
+        }
+        let mut units: BTreeMap<String, (Unit, records::Case)> = BTreeMap::new();
+        for planned in plan.possible_cases() {
+            let (jobs, target) = (planned.jobs(), planned.point.target);
+            let own: Result<Vec<Unit>, String> = jobs
+                .iter()
+                .flat_map(|job| job.programs())
                 .map(|program| self.0.unit(target, program, planned.compile_time_limit))
                 .collect();
             for unit in own
                 .and_then(|own| Ok(own.into_iter().chain(self.0.support_unit(target.lane())?)))
                 .map_err(anyhow::Error::msg)?
             {
-                units.entry(unit.key.clone()).or_insert((unit, &planned.case));
+                units.entry(unit.key.clone()).or_insert_with(|| (unit, planned.case.clone()));
             }
         }
         anyhow::ensure!(
@@ -72,7 +81,7 @@ impl Prebuilder {
                 Ok(artifact) => store
                     .import(key, &artifact)
                     .with_context(|| format!("cannot write to {}", folder.display()))?,
-                Err(failure) => failures.push(((*case).clone(), failure)),
+                Err(failure) => failures.push((case.clone(), failure)),
             }
             progress.advance(1);
         }

@@ -86,7 +86,7 @@ fn a_plan_is_the_combinations_that_the_constraints_leave() {
         case("k=3 m=8 n=8", 2),
     ];
     assert_eq!(plan(&suite, &[]), expected);
-    assert_eq!(plan(&suite, &["--filter", "K=3"]), expected[3..]);
+    assert_eq!(plan(&suite, &["--filter", "K=3 M"]), expected[3..]);
 }
 
 #[test]

@@ -262,6 +262,15 @@ impl Job for ArrayJob {
         checked
     }
 
+    fn activate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
+        bench.prepared = Some(self.prepare(bench, outcome)?);
+        self.load_kernel(bench, outcome)
+    }
+
+    fn repeat(&mut self, bench: &mut Bench, count: usize) -> Result<(), Failure> {
+        bench.device.run(count)
+    }
+
     fn sample(
         &mut self,
         bench: &mut Bench,

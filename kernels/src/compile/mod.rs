@@ -148,7 +148,8 @@ impl Toolchain {
     }
 }
 
-pub(crate) fn hash_of(value: &impl Serialize) -> String {
+/// 32 hexadecimal digits that name a value.
+pub fn hash_of(value: &impl Serialize) -> String {
     hash_of_bytes(&serde_json::to_vec(value).expect("plain data serializes"))
 }
 

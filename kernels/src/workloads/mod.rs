@@ -5,6 +5,7 @@ mod copy;
 mod gemm;
 mod grid;
 mod jacobi;
+mod occupancy;
 mod prk_stencil;
 mod probe;
 mod simd;
@@ -18,6 +19,9 @@ use records::Settings;
 use crate::array::Element;
 use crate::{Axis, Backend, Launch, Point, Workload};
 
+/// Names the Rust source of the built-in workloads.
+pub const HOST_SOURCE_HASH: &str = env!("HOST_SOURCE_HASH");
+
 pub fn built_in() -> Vec<Arc<dyn Workload>> {
     vec![
         Arc::new(prk_stencil::PrkStencil::new()),
@@ -25,6 +29,7 @@ pub fn built_in() -> Vec<Arc<dyn Workload>> {
         Arc::new(jacobi::Jacobi::new()),
         Arc::new(convolution::Convolution::new()),
         Arc::new(sync::Synchronization::new()),
+        Arc::new(occupancy::Occupancy::new()),
         Arc::new(copy::CopyBandwidth::new()),
         Arc::new(probe::Probe::new()),
     ]

@@ -10,8 +10,9 @@ use super::formula::Formula;
 use super::grid::{Grid, Scope};
 use super::measure::{Measure, fraction};
 use super::resolve;
+use super::search::{Search, Tuning};
 use super::spanned::{At, Many};
-use super::wire::{WireExperiment, WireWithoutGpu};
+use super::wire::{WireExperiment, WireGrid, WireWithoutGpu};
 use crate::Choice;
 use crate::mistake::Mistake;
 
@@ -37,7 +38,11 @@ pub struct Design {
     pub variants: Vec<String>,
     pub backends: Vec<Choice>,
     pub problems: Vec<Grid>,
+    /// The parameters to list, or to search where there is `tuning`.
     pub sweeps: Vec<Grid>,
+    pub tuning: Option<Tuning>,
+    /// Whether parameters that `sweeps` leaves out range over the variant's own space.
+    pub uses_candidates: bool,
     pub constraints: Vec<Formula>,
     pub measure: Measure,
 }
@@ -53,6 +58,15 @@ pub(super) struct Context<'a> {
 impl Experiment {
     pub fn design(&self, has_gpu: bool) -> &Design {
         if has_gpu { &self.with_gpu } else { &self.without_gpu }
+    }
+
+    pub(super) fn search_with(&mut self, search: &Search) {
+        for design in [&mut self.with_gpu, &mut self.without_gpu] {
+            let varies = design.sweeps.len() > 1
+                || design.sweeps[0].0.iter().any(|(_, values)| values.len() > 1);
+            design.uses_candidates |= !varies;
+            design.tuning = Some(Tuning::Search(search.clone()));
+        }
     }
 
     pub(super) fn check(wire: &WireExperiment, context: &mut Context<'_>) -> Result<Self, Mistake> {
@@ -73,7 +87,7 @@ impl Experiment {
         let measure = context.measure_without_gpu.clone().overridden_by(wire.measure.as_ref())?;
         let mut without_gpu = Design { measure, ..with_gpu.clone() };
         if let Some(overrides) = &wire.without_gpu {
-            without_gpu.apply(overrides, workload.description(), &wire.name)?;
+            without_gpu.apply(overrides, workload.description())?;
         }
         for design in [&mut with_gpu, &mut without_gpu] {
             resolve::problems(&mut design.problems, wire, workload.as_ref(), context.attachments)?;
@@ -126,9 +140,15 @@ impl Design {
                 .with_help(format!("it runs on {}", own.join(", "))));
         }
         let axes = Axes::of(workload, &variants);
+        let mut sweeps = Grid::check_all(wire.sweep.as_ref(), &axes.parameter_scope())?;
+        override_grids(&mut sweeps, wire.space.as_ref(), &axes.parameter_scope())?;
+        let tuning =
+            Tuning::check(wire.search.as_ref(), wire.online.as_ref(), wire.space.is_some())?;
         Ok(Self {
             problems: Grid::check_all(wire.problem.as_ref(), &axes.problem_scope())?,
-            sweeps: Grid::check_all(wire.sweep.as_ref(), &axes.parameter_scope())?,
+            sweeps,
+            uses_candidates: tuning.is_some() && wire.space.is_none(),
+            tuning,
             constraints: axes.check_constraints(wire.constraints.as_ref())?,
             measure: measure.clone().overridden_by(wire.measure.as_ref())?,
             variants,
@@ -136,12 +156,7 @@ impl Design {
         })
     }
 
-    fn apply(
-        &mut self,
-        wire: &WireWithoutGpu,
-        workload: &Description,
-        name: &At<String>,
-    ) -> Result<(), Mistake> {
+    fn apply(&mut self, wire: &WireWithoutGpu, workload: &Description) -> Result<(), Mistake> {
         if let Some(written) = &wire.variants {
             self.variants = check_variants(written, workload)?;
         }
@@ -150,17 +165,9 @@ impl Design {
             None => self.backends.push(Choice::Any(Backend::Cpu)),
         }
         let axes = Axes::of(workload, &self.variants);
-        for (grids, written, scope) in [
-            (&mut self.problems, &wire.problem, axes.problem_scope()),
-            (&mut self.sweeps, &wire.sweep, axes.parameter_scope()),
-        ] {
-            let overrides = Grid::check_all(written.as_ref(), &scope)?;
-            if grids.len() * overrides.len() > MAX_GRIDS {
-                return Err(name.mistake(format!(
-                    "with `without_gpu`, this experiment has more than {MAX_GRIDS} tables of values"
-                )));
-            }
-            *grids = Grid::override_all(grids, &overrides);
+        override_grids(&mut self.problems, wire.problem.as_ref(), &axes.problem_scope())?;
+        for written in [&wire.sweep, &wire.space] {
+            override_grids(&mut self.sweeps, written.as_ref(), &axes.parameter_scope())?;
         }
         if wire.constraints.is_some() {
             self.constraints = axes.check_constraints(wire.constraints.as_ref())?;
@@ -168,6 +175,21 @@ impl Design {
         self.measure = self.measure.clone().overridden_by(wire.measure.as_ref())?;
         Ok(())
     }
+}
+
+fn override_grids(
+    grids: &mut Vec<Grid>,
+    written: Option<&Many<WireGrid>>,
+    scope: &Scope<'_>,
+) -> Result<(), Mistake> {
+    let Some(written) = written else { return Ok(()) };
+    if grids.len() * written.0.len() > MAX_GRIDS {
+        return Err(written.0[0].mistake(format!(
+            "with these the experiment has more than {MAX_GRIDS} tables of values"
+        )));
+    }
+    *grids = Grid::override_all(grids, &Grid::check_all(Some(written), scope)?);
+    Ok(())
 }
 
 /// Every axis that some of an experiment's variants have, on any back end.

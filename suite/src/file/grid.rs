@@ -52,7 +52,7 @@ impl Grid {
     }
 
     /// Each of `grids` with the axes of each of `overrides` in place of its own.
-    pub(super) fn override_all(grids: &[Self], overrides: &[Self]) -> Vec<Self> {
+    pub(crate) fn override_all(grids: &[Self], overrides: &[Self]) -> Vec<Self> {
         let merge = |grid: &Self, replacing: &Self| {
             let kept = grid.0.iter().filter(|(name, _)| replacing.values(name).is_none());
             Self(kept.chain(&replacing.0).cloned().collect())

@@ -6,6 +6,7 @@ mod formula;
 mod grid;
 mod measure;
 mod resolve;
+mod search;
 mod spanned;
 mod wire;
 
@@ -19,6 +20,7 @@ use records::{Claim, SuiteFile};
 pub use experiment::{Design, Experiment};
 pub use grid::Grid;
 pub use measure::Measure;
+pub use search::{Online, Search, Tuning, candidates};
 
 use self::attachments::Attachments;
 use self::experiment::Context;
@@ -101,6 +103,17 @@ impl Suite {
             experiments,
             workloads,
         })
+    }
+
+    /// Makes every experiment one search for the best of its parameters. A strategy or a budget
+    /// that is not given follows from the size of each space.
+    pub fn tune_everything(&mut self, strategy: Option<&'static str>, budget: Option<u32>) {
+        let search = Search {
+            strategies: strategy.into_iter().collect(),
+            budgets: budget.into_iter().collect(),
+            ..Search::default()
+        };
+        self.experiments.iter_mut().for_each(|experiment| experiment.search_with(&search));
     }
 
     pub fn workload(&self, name: &str) -> Option<&Arc<dyn Workload>> {

@@ -4,6 +4,7 @@ use records::Claim;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::search::{WireOnline, WireSearch};
 use super::spanned::{At, Many, Named, Scalar};
 
 /// Axes with their values. Every combination is a case.
@@ -75,6 +76,12 @@ pub struct WireExperiment {
     pub problem: Option<Many<WireGrid>>,
     /// Parameters, in the same form. Each applies to the variants that have it.
     pub sweep: Option<Many<WireGrid>>,
+    /// Parameters to search, where `sweep` would measure each in every round. The default, with
+    /// `search` or `online`, is the variant's own space.
+    pub space: Option<Many<WireGrid>>,
+    pub search: Option<WireSearch>,
+    /// Tunes while the kernel is in use, and compares that with not tuning.
+    pub online: Option<At<WireOnline>>,
     /// Expressions that a case must satisfy.
     pub constraints: Option<Many<String>>,
     pub measure: Option<WireMeasure>,
@@ -93,8 +100,10 @@ pub struct WireWithoutGpu {
     pub backends: Option<Many<String>>,
     /// Replaces the axes that it names.
     pub problem: Option<Many<WireGrid>>,
-    /// Replaces the axes that it names.
+    /// Replaces the axes that it names, of `sweep` or of `space`.
     pub sweep: Option<Many<WireGrid>>,
+    /// The same.
+    pub space: Option<Many<WireGrid>>,
     pub constraints: Option<Many<String>>,
     pub measure: Option<WireMeasure>,
 }

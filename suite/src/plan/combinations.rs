@@ -1,5 +1,7 @@
 //! From a grid to whole settings: every combination, with defaults for what it leaves out.
 
+use std::collections::HashSet;
+
 use kernels::{Axis, DefaultValue};
 use records::{Settings, Value};
 
@@ -16,10 +18,9 @@ impl<'a> Combinations<'a> {
     pub fn new(axes: &'a [Axis], grid: &Grid) -> Self {
         let set = grid.0.iter().filter_map(|(name, values)| {
             let axis = axes.iter().find(|axis| axis.name == *name)?;
-            Some((
-                axis.name.as_str(),
-                values.iter().filter_map(|value| axis.domain.member(value)).collect(),
-            ))
+            let mut seen = HashSet::new();
+            let members = values.iter().filter_map(|value| axis.domain.member(value));
+            Some((axis.name.as_str(), members.filter(|value| seen.insert(value.clone())).collect()))
         });
         Self { axes, set: set.collect() }
     }

@@ -15,10 +15,15 @@ pub struct Column {
 
 impl Column {
     pub fn new(name: &str, cells: impl IntoIterator<Item = Value>) -> Self {
+        Self::exact(name, cells.into_iter().map(whole_as_int))
+    }
+
+    /// For cells that already have their parameter's own type.
+    pub fn exact(name: &str, cells: impl IntoIterator<Item = Value>) -> Self {
         let mut arrivals: HashMap<Value, u32> = HashMap::new();
         let arrival = |cell| {
             let next = arrivals.len() as u32;
-            *arrivals.entry(whole_as_int(cell)).or_insert(next)
+            *arrivals.entry(cell).or_insert(next)
         };
         let mut indices: Vec<u32> = cells.into_iter().map(arrival).collect();
         let mut sorted: Vec<(Value, u32)> = arrivals.into_iter().collect();

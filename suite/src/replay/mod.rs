@@ -16,6 +16,7 @@ use anyhow::{Context, ensure};
 use flate2::read::MultiGzDecoder;
 use records::Run;
 
+pub(crate) use column::Column;
 pub use landscape::Landscape;
 pub use run::landscapes_of;
 pub use score::{Estimate, Score, Study};

@@ -2,12 +2,14 @@
 
 mod ledger;
 mod schedule;
+mod search;
 
 use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::anyhow;
-use kernels::compile::Artifact;
+use kernels::compile::{Artifact, hash_of};
+use kernels::workloads::HOST_SOURCE_HASH;
 use kernels::{Failure, Lane};
 use records::{Entry, Outcome, Round, Run, Seconds, Session, Status, WallTime, Writer};
 
@@ -15,7 +17,7 @@ use self::ledger::Ledger;
 use crate::builder::Unit;
 use crate::interrupt::Interrupted;
 use crate::plan::{Plan, PlannedCase};
-use crate::worker::{Request, Worker};
+use crate::worker::{Method, Request, Worker};
 use crate::{Machine, Suite};
 
 /// Where a runner tells how far it is. A step is one round of one case.
@@ -67,9 +69,9 @@ impl<'a> Runner<'a> {
     /// Measures what the run folder lacks of the plan. An interruption leaves the run partial, and
     /// is no error.
     pub fn execute(mut self, plan: &Plan) -> anyhow::Result<Run> {
-        let complete = match self.measure(&plan.cases) {
+        let complete = match self.measure_all(plan) {
             Err(error) if error.is::<Interrupted>() => false,
-            other => other.map(|_| true)?,
+            other => other.map(|()| true)?,
         };
         let mut wall = WallTime { total: self.started.elapsed().into(), ..self.wall };
         wall.waiting = Seconds(
@@ -91,8 +93,27 @@ impl<'a> Runner<'a> {
         self.ledger.writer.run()
     }
 
-    /// Gives the cases every round that they lack, and returns their indices in the run.
-    fn measure(&mut self, cases: &[PlannedCase]) -> anyhow::Result<Vec<usize>> {
+    fn measure_all(&mut self, plan: &Plan) -> anyhow::Result<()> {
+        let points = plan.spaces.iter().flat_map(search::replayed_points);
+        let cases: Vec<PlannedCase> = plan.cases.iter().cloned().chain(points).collect();
+        let mut indices = self.measure(&cases, None)?.into_iter().skip(plan.cases.len());
+        let mut finalists = Vec::new();
+        for space in &plan.spaces {
+            let count =
+                if space.mode() == records::SearchMode::Replayed { space.size() } else { 0 };
+            finalists
+                .extend(self.search(space, indices.by_ref().take(count).enumerate().collect())?);
+        }
+        self.measure(&finalists, None).map(drop)
+    }
+
+    /// Gives the cases every round that they lack, and returns their indices in the run. Each round
+    /// has fresh workers, unless the caller keeps some in `kept`.
+    fn measure(
+        &mut self,
+        cases: &[PlannedCase],
+        mut kept: Option<&mut HashMap<Lane, Worker>>,
+    ) -> anyhow::Result<Vec<usize>> {
         let entered: Vec<Entered<'_>> =
             cases.iter().map(|planned| self.enter(planned)).collect::<Result<_, _>>()?;
         let steps = entered.iter().map(|case| self.rounds_left(case)).sum();
@@ -123,11 +144,15 @@ impl<'a> Runner<'a> {
                 is_submitted = true;
             }
             for (lane, positions) in lanes {
-                self.measure_in_fresh_worker(
+                let mut worker = kept.as_mut().and_then(|kept| kept.remove(&lane));
+                self.measure_on(
                     lane,
+                    &mut worker,
                     positions.into_iter().map(|position| &entered[position]),
                     round,
                 )?;
+                kept.iter_mut()
+                    .for_each(|kept| kept.extend(worker.take().map(|worker| (lane, worker))));
             }
             self.ledger.writer.sync()?;
         }
@@ -150,14 +175,15 @@ impl<'a> Runner<'a> {
                 .unit(planned.point.target, program, planned.compile_time_limit)
                 .map_err(anyhow::Error::msg)
         };
-        planned.job().programs().into_iter().map(unit).collect()
+        planned.jobs().iter().flat_map(|job| job.programs()).map(unit).collect()
     }
 
     fn enter<'p>(&mut self, planned: &'p PlannedCase) -> anyhow::Result<Entered<'p>> {
         let setup = self.machine.setup(planned.point.target).map_err(anyhow::Error::msg)?;
         let keys: Vec<(String, String)> =
             self.units(planned)?.into_iter().map(|unit| (unit.program.hash(), unit.key)).collect();
-        let source_hash = keys.first().map(|(_, key)| key.clone()).unwrap_or_default();
+        let source_hash =
+            hash_of(&(HOST_SOURCE_HASH, keys.iter().map(|(_, key)| key).collect::<Vec<_>>()));
         let index =
             self.ledger.enter(records::Case { source_hash, ..planned.case.clone() }, &setup)?;
         Ok(Entered { planned, index, keys })
@@ -181,9 +207,10 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn measure_in_fresh_worker<'e>(
+    fn measure_on<'e>(
         &mut self,
         lane: Lane,
+        worker: &mut Option<Worker>,
         cases: impl Iterator<Item = &'e Entered<'e>>,
         round: u32,
     ) -> anyhow::Result<()> {
@@ -194,11 +221,10 @@ impl<'a> Runner<'a> {
             self.machine.builder.wait_for_all()?;
             self.wall.compiling += start.elapsed().into();
         }
-        let mut worker = None;
         for case in cases {
             self.machine.interrupt.check()?;
             self.progress.begin(&case.planned.case.name);
-            let outcome = self.measure_once(case, &mut worker)?;
+            let outcome = self.measure_once(case, round, worker)?;
             self.record(case, round, outcome)?;
         }
         Ok(())
@@ -207,6 +233,7 @@ impl<'a> Runner<'a> {
     fn measure_once(
         &mut self,
         case: &Entered<'_>,
+        round: u32,
         slot: &mut Option<Worker>,
     ) -> anyhow::Result<Outcome> {
         let PlannedCase { point, sampling, time_limit, .. } = case.planned;
@@ -218,9 +245,14 @@ impl<'a> Runner<'a> {
             Ok(artifacts) => artifacts,
             Err(failure) => return Ok(failure.into()),
         };
-        let compile =
-            case.keys.first().map(|(hash, _)| artifacts[hash].compile_time).unwrap_or_default();
-        let request = Request::Measure { point: point.clone(), artifacts, sampling: *sampling };
+        let compile = case
+            .keys
+            .first()
+            .and_then(|(hash, _)| artifacts.get(hash))
+            .map(|artifact| artifact.compile_time)
+            .unwrap_or_default();
+        let request =
+            Request::Measure { point: point.clone(), artifacts, method: self.method(case, round) };
         // The limit is on hanging, so the time that the suite allows for sampling comes on top.
         let mut outcome: Outcome = worker
             .ask(&request, *time_limit + 2 * sampling.time_cap)?
@@ -233,6 +265,17 @@ impl<'a> Runner<'a> {
             *slot = None;
         }
         Ok(outcome)
+    }
+
+    fn method(&self, case: &Entered<'_>, round: u32) -> Method {
+        let PlannedCase { point, sampling, higher_occupancy, online, .. } = case.planned;
+        let Some(run) = online else {
+            return Method::Sample { sampling: *sampling, higher_occupancy: *higher_occupancy };
+        };
+        let entered = &self.run().cases[case.index].case;
+        let key =
+            hash_of(&(self.run().setup_of(entered), &entered.source_hash, point, &run.candidates));
+        Method::Online { run: run.clone(), key, seed: self.suite.seed.wrapping_add(round.into()) }
     }
 
     fn start_worker(&mut self, lane: Lane) -> anyhow::Result<Worker> {
@@ -249,15 +292,19 @@ impl<'a> Runner<'a> {
         case: &Entered<'_>,
     ) -> Result<Result<HashMap<String, Artifact>, Failure>, Interrupted> {
         let start = Instant::now();
-        let waited = case
-            .keys
-            .iter()
-            .map(|(hash, key)| {
-                Ok(self.machine.builder.wait_for(key)?.map(|artifact| (hash.clone(), artifact)))
-            })
-            .collect();
+        let mut artifacts = HashMap::new();
+        let mut first_failure = None;
+        for (hash, key) in &case.keys {
+            match self.machine.builder.wait_for(key)? {
+                Ok(artifact) => drop(artifacts.insert(hash.clone(), artifact)),
+                Err(failure) => drop(first_failure.get_or_insert(failure)),
+            }
+        }
+        // An online search passes over a candidate that did not compile, if it has others.
+        let has_own = case.keys.first().is_some_and(|(hash, _)| artifacts.contains_key(hash));
+        let fatal = first_failure.filter(|_| case.planned.online.is_none() || !has_own);
         self.wall.compiling += start.elapsed().into();
-        waited
+        Ok(fatal.map_or(Ok(artifacts), Err))
     }
 
     fn record(&mut self, case: &Entered<'_>, round: u32, outcome: Outcome) -> anyhow::Result<()> {

@@ -45,7 +45,21 @@ pub enum Request {
     Measure {
         point: Point,
         artifacts: HashMap<String, Artifact>,
-        sampling: Sampling,
+        method: Method,
     },
     Exit,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Method {
+    /// Unless the point comes to the same as its twin at `higher_occupancy`.
+    Sample {
+        sampling: Sampling,
+        higher_occupancy: Option<i64>,
+    },
+    Online {
+        run: crate::online::OnlineRun,
+        key: String,
+        seed: u64,
+    },
 }

@@ -1,17 +1,18 @@
 //! The worker's side.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::os::fd::AsFd;
 use std::sync::mpsc;
 use std::thread;
 
-use kernels::compile::Store;
-use kernels::{Bench, Failure};
+use kernels::compile::{Artifact, Store};
+use kernels::{Bench, Failure, OCCUPANCY, Point};
 use records::Outcome;
 use serde::Serialize;
 
-use super::Request;
+use super::{Method, Request};
 use crate::Suite;
 
 pub fn serve() -> anyhow::Result<()> {
@@ -37,11 +38,8 @@ pub fn serve() -> anyhow::Result<()> {
                     .map(|suite| state.suite = Some(suite))
                     .map_err(Failure::launch),
             ),
-            Request::Measure { point, artifacts, sampling } => {
-                encode(state.with_job(&point, |bench, job| {
-                    bench.artifacts = artifacts;
-                    bench.measure(job, &sampling)
-                }))
+            Request::Measure { point, artifacts, method } => {
+                encode(state.measure(&point, artifacts, method))
             }
             Request::Exit => break,
         }?;
@@ -59,18 +57,29 @@ struct State {
 }
 
 impl State {
-    fn with_job(
+    fn measure(
         &mut self,
-        point: &kernels::Point,
-        action: impl FnOnce(&mut Bench, &mut dyn kernels::Job) -> Outcome,
+        point: &Point,
+        artifacts: HashMap<String, Artifact>,
+        method: Method,
     ) -> Result<Outcome, Failure> {
         let workload = self.suite.as_ref().and_then(|suite| suite.workload(&point.workload));
-        let (bench, workload) = self
-            .bench
-            .as_mut()
-            .zip(workload)
-            .ok_or_else(|| Failure::launch("the worker was not prepared for this case"))?;
-        Ok(action(bench, workload.job(point).map_err(Failure::launch)?.as_mut()))
+        let unprepared = || Failure::launch("the worker was not prepared for this case");
+        let (bench, workload) = self.bench.as_mut().zip(workload).ok_or_else(unprepared)?;
+        bench.artifacts = artifacts;
+        let (sampling, higher_occupancy) = match method {
+            Method::Sample { sampling, higher_occupancy } => (sampling, higher_occupancy),
+            Method::Online { run, key, seed } => {
+                return run.measure(bench, workload.as_ref(), point, &key, seed);
+            }
+        };
+        let mut job = workload.job(point).map_err(Failure::launch)?;
+        let merged = higher_occupancy.and_then(|percent| {
+            let mut higher = point.clone();
+            higher.parameters.insert(OCCUPANCY.to_owned(), percent.into());
+            bench.merge(job.as_mut(), workload.job(&higher).ok()?.as_mut(), percent)
+        });
+        Ok(merged.unwrap_or_else(|| bench.measure(job.as_mut(), &sampling)))
     }
 }
 

@@ -48,7 +48,7 @@ impl<'a> Kernels<'a> {
                         f64::from(function.shared_size_bytes()?)
                             + f64::from(residency.dynamic_shared_bytes),
                     ),
-                    ("resident_blocks", f64::from(residency.blocks)),
+                    (crate::RESIDENT_BLOCKS, f64::from(residency.blocks)),
                     ("achieved_occupancy", residency.percent),
                 ];
                 outcome.metrics.extend(metrics.map(|(name, value)| (name.to_owned(), value)));

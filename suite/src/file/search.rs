@@ -1,0 +1,175 @@
+//! How an experiment's parameters are searched: offline, or while the kernel is in use.
+
+use kernels::Axis;
+use records::SearchMode;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::measure::count;
+use super::spanned::{At, Many};
+use crate::mistake::Mistake;
+
+const MAX_BUDGET: u32 = 1_000_000;
+const MAX_SEEDS: u32 = 1000;
+const MAX_LAUNCHES: u32 = 100_000_000;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WireSearch {
+    /// Names from `bench-suite list`. The default is `bayes`.
+    strategies: Option<Many<String>>,
+    /// Evaluations for each search. The default is 50, or the whole space for `exhaustive`.
+    budgets: Option<Many<u32>>,
+    /// Searches for each strategy and budget. The default is 1.
+    seeds: Option<At<u32>>,
+    /// `replay` measures the whole space once, and `live` each point when it is first asked for.
+    /// The default is `replay` if the searches together take as many evaluations as there are points.
+    mode: Option<At<String>>,
+    /// How many of the fastest points are measured again in every round. The default is 3.
+    finalists: Option<At<u32>>,
+    /// The budgets whose winners are measured again too. The default is all of them.
+    confirm: Option<Many<u32>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WireOnline {
+    /// Launches of the kernel in one run of the application. The default is 1000.
+    launches: Option<At<u32>>,
+    /// Launches for which a candidate is kept; its cost is the fastest. The default is 5.
+    window: Option<At<u32>>,
+    /// The default is `bayes`.
+    strategy: Option<At<String>>,
+    /// Candidates to try. The default is as many as fit in a tenth of the launches.
+    budget: Option<At<u32>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Tuning {
+    Search(Search),
+    Online(Online),
+}
+
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// Empty leaves the choice to the size of the space.
+    pub strategies: Vec<&'static str>,
+    /// Empty leaves the choice to the strategy.
+    pub budgets: Vec<u32>,
+    pub seeds: u32,
+    pub mode: Option<SearchMode>,
+    pub finalists: u32,
+    pub confirm: Option<Vec<u32>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Online {
+    pub launches: u32,
+    pub window: u32,
+    pub strategy: String,
+    pub budget: u32,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            strategies: Vec::new(),
+            budgets: Vec::new(),
+            seeds: 1,
+            mode: None,
+            finalists: 3,
+            confirm: None,
+        }
+    }
+}
+
+impl Tuning {
+    /// A `space` with neither table is searched by the defaults.
+    pub(super) fn check(
+        search: Option<&WireSearch>,
+        online: Option<&At<WireOnline>>,
+        has_space: bool,
+    ) -> Result<Option<Self>, Mistake> {
+        Ok(match (search, online) {
+            (Some(_), Some(online)) => {
+                return Err(online
+                    .mistake("an experiment has `search` or `online`, not both")
+                    .with_help("make two experiments"));
+            }
+            (Some(search), None) => Some(Self::Search(search.check()?)),
+            (None, Some(online)) => Some(Self::Online(online.check()?)),
+            (None, None) => has_space.then(|| Self::Search(Search::default())),
+        })
+    }
+}
+
+impl WireSearch {
+    fn check(&self) -> Result<Search, Mistake> {
+        let counts = |written: &Many<u32>| {
+            written
+                .0
+                .iter()
+                .map(|budget| count(budget, 1..=MAX_BUDGET))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let mut search = Search { strategies: vec![tuning::DEFAULT_STRATEGY], ..Search::default() };
+        if let Some(written) = &self.strategies {
+            search.strategies = written.0.iter().map(strategy).collect::<Result<_, _>>()?;
+        }
+        search.budgets = self.budgets.as_ref().map(counts).transpose()?.unwrap_or_default();
+        search.seeds = count_or(&self.seeds, MAX_SEEDS, search.seeds)?;
+        search.finalists = count_or(&self.finalists, MAX_SEEDS, search.finalists)?;
+        search.mode = self.mode.as_ref().map(mode).transpose()?;
+        search.confirm = self.confirm.as_ref().map(counts).transpose()?;
+        match self
+            .confirm
+            .iter()
+            .flat_map(|written| &written.0)
+            .find(|budget| !search.budgets.contains(budget))
+        {
+            Some(stray) => Err(stray.mistake("this is not one of `budgets`")),
+            None => Ok(search),
+        }
+    }
+}
+
+impl WireOnline {
+    fn check(&self) -> Result<Online, Mistake> {
+        let launches = count_or(&self.launches, MAX_LAUNCHES, 1000)?;
+        let window = count_or(&self.window, launches, launches.min(5))?;
+        let budget = count_or(&self.budget, launches / window, (launches / 10 / window).max(1))?;
+        let strategy =
+            self.strategy.as_ref().map_or(Ok(tuning::DEFAULT_STRATEGY), strategy)?.to_owned();
+        Ok(Online { launches, window, strategy, budget })
+    }
+}
+
+fn count_or(written: &Option<At<u32>>, most: u32, default: u32) -> Result<u32, Mistake> {
+    written.as_ref().map_or(Ok(default), |written| count(written, 1..=most))
+}
+
+fn strategy(written: &At<String>) -> Result<&'static str, Mistake> {
+    let names = tuning::STRATEGIES.iter().map(|strategy| strategy.name);
+    names
+        .clone()
+        .find(|name| name.eq_ignore_ascii_case(written.trim()))
+        .ok_or_else(|| Mistake::unknown(written.span.clone(), "strategy", written, names))
+}
+
+fn mode(written: &At<String>) -> Result<SearchMode, Mistake> {
+    match written.trim().to_lowercase().as_str() {
+        "replay" => Ok(SearchMode::Replayed),
+        "live" => Ok(SearchMode::Live),
+        _ => Err(Mistake::unknown(written.span.clone(), "mode", written, ["replay", "live"])),
+    }
+}
+
+/// The space that a variant offers for itself.
+pub fn candidates(axes: &[Axis]) -> super::Grid {
+    super::Grid(
+        axes.iter()
+            .filter(|axis| !axis.candidates.is_empty())
+            .map(|axis| (axis.name.clone(), axis.candidates.clone()))
+            .collect(),
+    )
+}

@@ -1,0 +1,97 @@
+//! A case with all that the runner needs to measure it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kernels::timing::Sampling;
+use kernels::{Job, Point, Workload};
+use records::{Cache, Case, Settings, Stage};
+
+use crate::file::{Experiment, Measure};
+use crate::online::OnlineRun;
+
+#[derive(Clone)]
+pub struct PlannedCase {
+    /// Its `setup` and `source_hash` are the runner's to fill in.
+    pub case: Case,
+    pub point: Point,
+    pub workload: Arc<dyn Workload>,
+    pub memory_bytes: u64,
+    pub sampling: Sampling,
+    pub time_limit: Duration,
+    pub compile_time_limit: Duration,
+    /// The next higher occupancy in the same sweep, which stands in for this case if the driver
+    /// gives both the same resident blocks.
+    pub higher_occupancy: Option<i64>,
+    pub online: Option<OnlineRun>,
+}
+
+impl PlannedCase {
+    pub(super) fn new(
+        experiment: &Experiment,
+        measure: &Measure,
+        point: &Point,
+        job: &dyn Job,
+        cache: Cache,
+        is_default: bool,
+    ) -> Self {
+        let mut case = Case {
+            experiment: experiment.name.value.clone(),
+            workload: point.workload.clone(),
+            variant: point.variant.clone(),
+            backend: point.target.backend().name().to_owned(),
+            toolchain: point.target.toolchain().to_owned(),
+            problem: point.problem.clone(),
+            parameters: point.parameters.clone(),
+            is_default,
+            cache: Some(cache),
+            quantity: job.quantity(),
+            work: job.work(),
+            planned_rounds: measure.rounds,
+            ..Case::default()
+        };
+        case.name = case.label();
+        Self {
+            case,
+            point: point.clone(),
+            workload: experiment.workload.clone(),
+            memory_bytes: job.memory_bytes(),
+            sampling: Sampling { cache, ..measure.sampling },
+            time_limit: measure.time_limit,
+            compile_time_limit: measure.compile_time_limit,
+            higher_occupancy: None,
+            online: None,
+        }
+    }
+
+    pub fn job(&self) -> Box<dyn Job> {
+        self.job_at(&self.point)
+    }
+
+    fn job_at(&self, point: &Point) -> Box<dyn Job> {
+        self.workload.job(point).expect("the plan holds only points that have a job")
+    }
+
+    /// Its own job, then those of any candidates that it tunes among.
+    pub fn jobs(&self) -> Vec<Box<dyn Job>> {
+        let candidates = self.online.iter().flat_map(|online| online.candidates.iter());
+        let points = candidates
+            .map(|parameters| Point { parameters: parameters.clone(), ..self.point.clone() });
+        std::iter::once(self.job()).chain(points.map(|point| self.job_at(&point))).collect()
+    }
+
+    /// The same problem with other, valid, parameters, at another stage.
+    pub(super) fn with(&self, parameters: Settings, stage: Stage, is_default: bool) -> Self {
+        let mut other = self.clone();
+        other.point.parameters.clone_from(&parameters);
+        let job = other.job();
+        (other.memory_bytes, other.case.work) = (job.memory_bytes(), job.work());
+        (other.case.parameters, other.case.stage, other.case.is_default) =
+            (parameters, stage, is_default);
+        if stage == Stage::Screening {
+            other.case.planned_rounds = 1;
+        }
+        other.case.name = other.case.label();
+        other
+    }
+}

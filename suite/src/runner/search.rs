@@ -1,0 +1,133 @@
+//! Search experiments: screen points, run the strategies on those times, and pick the finalists.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use kernels::Lane;
+use records::{Entry, Search, SearchMode, Stage, Trace};
+
+use super::Runner;
+use crate::plan::{PlannedCase, PlannedSpace};
+use crate::worker::Worker;
+
+/// The case in the run of each point that has been screened.
+pub type Screened = BTreeMap<usize, usize>;
+
+/// The points that are measured before any search begins.
+pub fn replayed_points(space: &PlannedSpace) -> impl Iterator<Item = PlannedCase> {
+    let count = if space.mode() == SearchMode::Replayed { space.size() } else { 0 };
+    (0..count).map(|point| space.case(point, Stage::Screening))
+}
+
+/// One seed of one strategy at one budget.
+struct Searcher {
+    seed: u64,
+    search: tuning::Search,
+}
+
+impl Runner<'_> {
+    /// Runs and records every search of a space, and gives the cases to measure again.
+    pub(super) fn search(
+        &mut self,
+        space: &PlannedSpace,
+        mut screened: Screened,
+    ) -> anyhow::Result<Vec<PlannedCase>> {
+        let mut searchers = Vec::new();
+        for (strategy, budget) in space.searches() {
+            for seed in seeds(space, self.suite.seed) {
+                let plan = tuning::Plan { strategy, budget: budget as usize, seed, start: None };
+                searchers.push(Searcher {
+                    seed,
+                    search: tuning::Search::new(&space.points.space, plan)?,
+                });
+            }
+        }
+        self.drive(space, &mut searchers, &mut screened)?;
+
+        let mut ranked: Vec<(f64, usize)> =
+            screened.iter().filter_map(|(point, case)| Some((self.cost(*case)?, *point))).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut finalists: BTreeSet<usize> =
+            ranked.iter().take(space.finalists()).map(|(_, point)| *point).collect();
+        for ((strategy, budget), seeds) in
+            space.searches().into_iter().zip(searchers.chunks(space.seeds() as usize))
+        {
+            if space.confirms(budget) {
+                finalists.extend(
+                    seeds
+                        .iter()
+                        .filter_map(|searcher| searcher.search.trace().best())
+                        .map(|(point, _)| point),
+                );
+            }
+            let trace = |searcher: &Searcher| Trace {
+                seed: searcher.seed,
+                evaluations: searcher
+                    .search
+                    .trace()
+                    .evaluations
+                    .iter()
+                    .map(|evaluation| screened[&evaluation.point])
+                    .collect(),
+            };
+            let search = Search {
+                strategy: strategy.to_owned(),
+                budget,
+                mode: space.mode(),
+                space_size: space.size() as u64,
+                traces: seeds.iter().map(trace).collect(),
+            };
+            // A resumed run comes to the same traces again.
+            if !self.run().searches.contains(&search) {
+                self.ledger.writer.append(Entry::Search(search))?;
+            }
+        }
+        let leaders = finalists.into_iter().map(|point| space.case(point, Stage::Finalist));
+        Ok(space
+            .baseline()
+            .into_iter()
+            .chain(leaders.filter(|planned| !planned.case.is_default))
+            .collect())
+    }
+
+    /// Advances all searches together, so that the points that any is sure to need compile at once.
+    fn drive(
+        &mut self,
+        space: &PlannedSpace,
+        searchers: &mut [Searcher],
+        screened: &mut Screened,
+    ) -> anyhow::Result<()> {
+        // One worker serves the whole space, and with it one reference answer.
+        let mut workers: HashMap<Lane, Worker> = HashMap::new();
+        loop {
+            let mut wanted = BTreeSet::new();
+            for Searcher { search, .. } in &mut *searchers {
+                self.machine.interrupt.check()?;
+                while let Some(case) = search.ask().and_then(|point| screened.get(&point)) {
+                    search.tell(self.cost(*case));
+                }
+                wanted.extend(search.upcoming().filter(|point| !screened.contains_key(point)));
+            }
+            if wanted.is_empty() {
+                return Ok(());
+            }
+            let cases: Vec<PlannedCase> =
+                wanted.iter().map(|point| space.case(*point, Stage::Screening)).collect();
+            screened.extend(wanted.into_iter().zip(self.measure(&cases, Some(&mut workers))?));
+        }
+    }
+
+    /// Lower is better. `None` for a point with no timing.
+    fn cost(&self, case: usize) -> Option<f64> {
+        let result = &self.run().cases[case];
+        result.value().map(|value| {
+            if result.case.quantity.higher_is_better() { value.recip() } else { value }
+        })
+    }
+}
+
+/// Strategies share their seeds within a space. Spaces do not, or their results would be correlated.
+fn seeds(space: &PlannedSpace, suite_seed: u64) -> impl Iterator<Item = u64> {
+    let hash = kernels::compile::hash_of(&(suite_seed, space.name()));
+    let first = u64::from_str_radix(&hash[..8], 16).expect("a hash is hexadecimal");
+    first..first + u64::from(space.seeds())
+}
