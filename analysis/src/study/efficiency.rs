@@ -117,14 +117,14 @@ impl<'a> Task<'a> {
         speedups
     }
 
-    /// The default setting of the published variant on the same back end, or else of the first
-    /// variant that has one.
+    /// The default setting of the published variant on the same back end, or else of the case's
+    /// own variant. Another variant's default, such as the vendor's library, is no baseline.
     fn default_for(&self, summary: &CaseSummary) -> Option<&'a CaseSummary<'a>> {
         let target = summary.case.target();
-        let defaults = self
-            .cases
-            .iter()
-            .filter(|other| other.case.is_default && other.case.target() == target);
-        defaults.min_by_key(|other| other.case.variant != "published").copied()
+        let default_of = |variant: &str| {
+            let mut defaults = self.cases.iter().filter(|other| other.case.is_default);
+            defaults.find(|other| other.case.variant == variant && other.case.target() == target)
+        };
+        default_of("published").or_else(|| default_of(&summary.case.variant)).copied()
     }
 }

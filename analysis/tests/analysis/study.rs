@@ -83,6 +83,13 @@ fn a_screening_time_or_a_case_that_was_once_wrong_is_never_the_best() {
 }
 
 #[test]
+fn the_vendors_library_is_never_the_default_that_others_beat() {
+    let runs =
+        [with("gpu", &[("*gemm/vendor/cuda/n=8/", 1.0), ("gemm/published/cuda/n=8/bm=2", 3.0)])];
+    assert!(Study::new(&runs).speedups().is_empty());
+}
+
+#[test]
 fn shares_are_of_the_nearer_ceiling() {
     let mut run = on("gpu");
     for (label, flop, bytes) in [

@@ -54,7 +54,7 @@ fn shares(device: &str, shares: &[&Share]) -> Table {
     let mut table = Table::new(
         format!("{workload} ceilings"),
         format!(
-            "{workload} on {device}{}: each implementation against the measured ceiling that it comes nearest to.",
+            "Rates of {workload} on {device}{}: each implementation against the measured ceiling that it comes nearest to.",
             rows.shared
         ),
         rows.columns(["Best of", "Bandwidth", "Compute", "Share", "Note"]),

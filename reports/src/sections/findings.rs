@@ -120,7 +120,7 @@ impl Findings {
             for ceiling in ceilings.bandwidth.iter().chain(&ceilings.compute) {
                 let (name, unit) = super::ceilings::resource(ceiling.resource);
                 let label =
-                    format!("measured {name} ceiling of {}", device(study, ceiling.pick.summary));
+                    format!("Measured {name} ceiling of {}", device(study, ceiling.pick.summary));
                 self.headlines.push(Headline::new(
                     format!("{name} ceiling"),
                     label,

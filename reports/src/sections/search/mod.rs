@@ -66,7 +66,7 @@ pub fn add(section: &mut Section, experiment: &Experiment, scenarios: &[SearchSc
     let rows = Rows::of(scenarios.iter().map(|scenario| scenario.example));
     let spaces = Spaces {
         experiment: &experiment.title,
-        subject: format!("{}{}", experiment.subject(), rows.shared),
+        subject: format!("Searches of {}{}", experiment.subject(), rows.shared),
         rows,
         scenarios: &scenarios,
         strategies: distinct(searches().map(|search| search.strategy.as_str())),
