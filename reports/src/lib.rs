@@ -3,6 +3,7 @@
 //! `sections` turns a study of runs into a [`model::Document`], and [`render`] writes any document
 //! in any format. No statistic is computed here.
 
+pub mod best;
 pub mod calibration;
 mod case_rows;
 pub mod comparison;

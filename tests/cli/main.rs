@@ -10,6 +10,7 @@ mod measuring;
 mod nightly;
 mod replay;
 mod report;
+mod searching;
 mod suites;
 mod support;
 mod timings;

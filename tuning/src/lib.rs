@@ -14,3 +14,6 @@ pub use error::Error;
 pub use search::{Evaluation, Plan, Search, Trace, replay};
 pub use space::{Parameter, Space, Values};
 pub use strategies::{DEFAULT_STRATEGY, STRATEGIES, Strategy};
+
+/// Evaluations in a search whose user names no budget.
+pub const DEFAULT_BUDGET: u32 = 50;

@@ -16,11 +16,11 @@ const MAX_SEEDS: i64 = 100_000;
 #[group(id = "replay_arguments")]
 pub struct Arguments {
     /// Recorded spaces: CSV files, Kernel Tuner caches, T4 results or run folders
-    #[arg(long = "replay", value_name = "SPACE", num_args = 1.., required = true)]
+    #[arg(long = "replay", value_name = "SPACE", num_args = 1..)]
     spaces: Vec<PathBuf>,
     /// How many searches to replay on each space
     #[arg(long, value_name = "N", default_value_t = 20)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=MAX_SEEDS))]
+    #[arg(conflicts_with = "suite", value_parser = clap::value_parser!(u32).range(1..=MAX_SEEDS))]
     seeds: u32,
 }
 
@@ -55,8 +55,9 @@ struct SpaceSummary<'a> {
 }
 
 pub fn execute(arguments: &super::Arguments) -> anyhow::Result<Exit> {
-    let &super::Arguments { ref strategy, budget, seed, replay: Arguments { seeds, .. }, .. } =
-        arguments;
+    let strategy = arguments.strategy.as_deref().unwrap_or(tuning::DEFAULT_STRATEGY);
+    let budget = arguments.budget.unwrap_or(tuning::DEFAULT_BUDGET.into());
+    let (seed, seeds) = (arguments.seed.unwrap_or(0), arguments.replay.seeds);
     let landscapes = read(&arguments.replay.spaces, arguments.filter.as_deref().unwrap_or(""))?;
     let first = u64::from(seed);
     let study =
@@ -76,6 +77,9 @@ pub fn execute(arguments: &super::Arguments) -> anyhow::Result<Exit> {
     print(&match arguments.format {
         Format::Text => summary.text(),
         Format::Json => serde_json::to_string_pretty(&summary)? + "\n",
+        Format::Header => {
+            anyhow::bail!("a replay tunes nothing, so it has no header. Use text or json")
+        }
     })?;
     Ok(Exit::Success)
 }

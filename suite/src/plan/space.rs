@@ -11,7 +11,6 @@ use crate::replay::Column;
 
 /// With no strategy named, a space up to this size is measured whole.
 const SMALL_SPACE: usize = 256;
-const DEFAULT_BUDGET: u32 = 50;
 const EXHAUSTIVE: &str = "exhaustive";
 
 /// Settings, stored by column: a space can have millions.
@@ -112,7 +111,8 @@ impl PlannedSpace {
         let chosen = [if is_small { EXHAUSTIVE } else { tuning::DEFAULT_STRATEGY }];
         let mut searches = Vec::new();
         for &strategy in if strategies.is_empty() { &chosen[..] } else { strategies } {
-            let own = [if strategy == EXHAUSTIVE { self.size() as u32 } else { DEFAULT_BUDGET }];
+            let own =
+                [if strategy == EXHAUSTIVE { self.size() as u32 } else { tuning::DEFAULT_BUDGET }];
             for &budget in if budgets.is_empty() { &own[..] } else { budgets } {
                 if !searches.contains(&(strategy, budget)) {
                     searches.push((strategy, budget));

@@ -1,0 +1,207 @@
+//! What `tune` found: the best configuration of each space, as text, JSON or a C header.
+
+use std::collections::HashSet;
+
+use analysis::stats::Difference;
+use analysis::study::{CaseSummary, SearchScenario, Study};
+use records::{Run, Settings, Value, describe};
+use serde::Serialize;
+
+use crate::model::{Block, Cell, Document, Table};
+use crate::render;
+use crate::sections::{cells, failures};
+
+/// A space's fastest finalist, in rounds that had no part in picking the finalists.
+struct Best<'a> {
+    scenario: &'a SearchScenario<'a>,
+    winner: &'a CaseSummary<'a>,
+}
+
+fn each_best<T>(run: &Run, present: impl FnOnce(&Study<'_>, Vec<Best<'_>>) -> T) -> T {
+    let study = Study::new(std::slice::from_ref(run));
+    let scenarios = study.search_scenarios();
+    let bests = scenarios
+        .iter()
+        .filter_map(|scenario| Some(Best { scenario, winner: scenario.winner?.summary }));
+    present(&study, bests.collect())
+}
+
+impl Best<'_> {
+    fn verdict(&self) -> &'static str {
+        match self.scenario.gain.map(|gain| gain.difference) {
+            _ if self.winner.case.is_default => "is the default",
+            Some(Difference::Larger) => "faster than the default",
+            Some(Difference::Equivalent) => "the same as the default",
+            Some(_) => "not shown to be faster",
+            None => "the default did not run",
+        }
+    }
+}
+
+pub fn text(run: &Run) -> String {
+    each_best(run, |study, bests| {
+        let devices = cells::distinct(bests.iter().map(|best| best.winner.device().to_owned()));
+        let columns =
+            ["Experiment", "Variant", "Back end", "Problem", "Best", "Time", "Gain", "Verdict"];
+        let mut table = Table::new(
+            "best",
+            format!("The best configurations on {}", cells::listed(&devices)),
+            columns,
+        );
+        for best in &bests {
+            let case = best.winner.case;
+            let words = [
+                case.experiment.clone(),
+                case.variant.clone(),
+                case.target(),
+                describe(&case.problem),
+                describe(&case.parameters),
+            ];
+            let numbers =
+                [cells::figure(best.winner), best.scenario.gain.as_ref().and_then(cells::ratio)];
+            table.push(
+                words
+                    .map(Cell::from)
+                    .into_iter()
+                    .chain(numbers.map(Cell::from))
+                    .chain([best.verdict().into()]),
+            );
+        }
+        let failed = failures::table(study, |summary| summary.result.fails_the_run());
+        let lead =
+            vec![table.into(), failed.into(), Block::Paragraph { text: failures::tally(study) }];
+        render::text(&Document { lead, ..Document::default() })
+    })
+}
+
+#[derive(Serialize)]
+struct Configuration<'a> {
+    experiment: &'a str,
+    workload: &'a str,
+    variant: &'a str,
+    backend: &'a str,
+    toolchain: &'a str,
+    device: &'a str,
+    problem: &'a Settings,
+    parameters: &'a Settings,
+    time_s: Option<f64>,
+    default_parameters: Option<&'a Settings>,
+    default_time_s: Option<f64>,
+    gain: Option<f64>,
+    gain_interval: Option<[f64; 2]>,
+    verdict: &'static str,
+    is_exhaustive: bool,
+}
+
+pub fn json(run: &Run) -> String {
+    each_best(run, |_, bests| {
+        let configurations: Vec<Configuration<'_>> = bests.iter().map(configuration).collect();
+        format!("{:#}\n", serde_json::json!({ "best": configurations }))
+    })
+}
+
+fn configuration<'a>(best: &Best<'a>) -> Configuration<'a> {
+    let Best { scenario, winner } = best;
+    let seconds =
+        |summary: &CaseSummary<'_>| summary.cost().filter(|_| summary.case.quantity.is_seconds());
+    let gain = scenario.gain.and_then(|gain| gain.estimate().ok());
+    Configuration {
+        experiment: &winner.case.experiment,
+        workload: &winner.case.workload,
+        variant: &winner.case.variant,
+        backend: &winner.case.backend,
+        toolchain: &winner.case.toolchain,
+        device: winner.device(),
+        problem: &winner.case.problem,
+        parameters: &winner.case.parameters,
+        time_s: seconds(winner),
+        default_parameters: scenario.default.map(|default| &default.case.parameters),
+        default_time_s: scenario.default.and_then(seconds),
+        gain: gain.map(|gain| gain.value).or(winner.case.is_default.then_some(1.0)),
+        gain_interval: gain
+            .and_then(|gain| gain.interval.ok())
+            .map(|interval| [interval.low, interval.high]),
+        verdict: best.verdict(),
+        is_exhaustive: scenario.is_exhaustive,
+    }
+}
+
+/// A macro for each parameter, named for its experiment and for whatever else tells its space apart.
+pub fn header(run: &Run) -> String {
+    each_best(run, |_, bests| {
+        let mut text =
+            "/* The best configurations that `bench-suite tune` found. */\n#pragma once\n"
+                .to_owned();
+        let mut taken = HashSet::new();
+        for best in &bests {
+            let case = best.winner.case;
+            let about = format!(
+                "{} {} on {}: {}",
+                case.workload,
+                describe(&case.problem),
+                best.winner.device(),
+                best.verdict()
+            );
+            text += &format!(
+                "\n/* {} */\n",
+                about.replace(
+                    |character: char| !(character.is_alphanumeric()
+                        || " =:.,()-_".contains(character)),
+                    "_"
+                )
+            );
+            let prefix = prefix(best.winner, &bests);
+            for (parameter, value) in &case.parameters {
+                let mut name = identifier(&format!("TUNED_{prefix}_{parameter}"));
+                while !taken.insert(name.clone()) {
+                    name.push('_');
+                }
+                text += &format!("#define {name} {}\n", literal(value));
+            }
+        }
+        text
+    })
+}
+
+fn prefix(winner: &CaseSummary<'_>, bests: &[Best<'_>]) -> String {
+    let labels = |summary: &CaseSummary<'_>| {
+        let case = summary.case;
+        let problem = case.problem.iter().map(|(axis, value)| format!("{axis}{value}"));
+        let cache = case.cache.map(|cache| format!("{cache:?}"));
+        [case.variant.clone(), case.target()]
+            .into_iter()
+            .chain(problem)
+            .chain(cache)
+            .collect::<Vec<_>>()
+    };
+    let siblings =
+        bests.iter().filter(|best| best.winner.case.experiment == winner.case.experiment);
+    let siblings: Vec<_> = siblings.map(|best| labels(best.winner)).collect();
+    let telling = labels(winner)
+        .into_iter()
+        .filter(|label| siblings.iter().any(|sibling| !sibling.contains(label)));
+    std::iter::once(winner.case.experiment.clone()).chain(telling).collect::<Vec<_>>().join("_")
+}
+
+fn identifier(words: &str) -> String {
+    words.to_ascii_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+}
+
+fn literal(value: &Value) -> String {
+    match value {
+        Value::Int(number) if *number < 0 => format!("({number})"),
+        Value::Int(number) => number.to_string(),
+        Value::Float(number) => format!("({number:?})"),
+        Value::Bool(truth) => u8::from(*truth).to_string(),
+        Value::Text(text) => {
+            let escape = |byte: u8| {
+                if byte.is_ascii_alphanumeric() || b" _-".contains(&byte) {
+                    char::from(byte).to_string()
+                } else {
+                    format!("\\{byte:03o}")
+                }
+            };
+            format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+        }
+    }
+}
