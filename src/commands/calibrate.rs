@@ -71,9 +71,9 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
 }
 
 fn open(folder: &Path) -> anyhow::Result<Vec<Night>> {
-    let mut opener = Opener::default();
+    let opener = Opener::default();
     let runs = opener.nights(folder)?;
-    warn(&opener.warnings);
+    warn(&opener.into_warnings());
     ensure!(runs.len() > 1, "{} holds one run, and a calibration needs two", folder.display());
     Ok(runs)
 }

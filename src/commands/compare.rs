@@ -95,11 +95,17 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
         "--record adds to a folder of runs, and {} is none. Name a new folder to start a history",
         base.display()
     );
-    let mut opener = Opener::default();
-    let (path, run) = opener.run(&arguments.new)?;
+    let (opener, path) = (Opener::default(), history::latest_in(&arguments.new)?);
+    let (baseline, run) = opener.sides(base, &path)?;
+    warn(&opener.into_warnings());
+    ensure!(*record || !baseline.is_empty(), no_baseline(base));
     let kept = record.then(|| run.clone());
-    let mut comparison = against(base, &path, run, &options, opener, *accept)?;
-    ensure!(*record || !comparison.baseline.is_empty(), no_baseline(base));
+    let new = Night::new(name_of(&path), run);
+    let mut comparison = match gate::compare(&baseline, &new, &options) {
+        // A run that is accepted anyway need have nothing in common with the old ones.
+        Err(_) if *accept => gate::compare(&[], &new, &options),
+        comparison => comparison,
+    }?;
     comparison.accepted = *accept;
     if let Some(folder) = &arguments.out {
         save(&comparison, folder)?;
@@ -126,30 +132,12 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
 pub fn section(base: &Path, path: Option<&PathBuf>, run: &Run) -> anyhow::Result<Section> {
     let latest = || records::latest_run(Path::new(super::RUNS_FOLDER));
     let path = path.cloned().map_or_else(latest, Ok)?;
-    let comparison =
-        against(base, &path, run.clone(), &Options::default(), Opener::default(), false)?;
-    ensure!(!comparison.baseline.is_empty(), no_baseline(base));
-    Ok(reports::comparison::section(&comparison))
-}
-
-/// Compares the run at `path` with `base`, which may be a history with no run yet. A run that is
-/// accepted anyway need have nothing in common with it.
-fn against(
-    base: &Path,
-    path: &Path,
-    run: Run,
-    options: &Options,
-    mut opener: Opener,
-    is_accepted: bool,
-) -> anyhow::Result<Comparison> {
-    let baseline =
-        if history::is_vacant(base) { Vec::new() } else { opener.baseline(base, path, &run)? };
-    warn(&opener.warnings);
-    let new = Night::new(name_of(path), run);
-    Ok(match gate::compare(&baseline, &new, options) {
-        Err(_) if is_accepted => gate::compare(&[], &new, options),
-        comparison => comparison,
-    }?)
+    let opener = Opener::default();
+    let baseline = opener.baseline(base, &path)?;
+    warn(&opener.into_warnings());
+    ensure!(!baseline.is_empty(), no_baseline(base));
+    let new = Night::new(name_of(&path), run.clone());
+    Ok(reports::comparison::section(&gate::compare(&baseline, &new, &Options::default())?))
 }
 
 fn no_baseline(base: &Path) -> String {

@@ -50,9 +50,9 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     if let Some(run) = &arguments.accept {
         accept(folder, run)?;
     }
-    let mut opener = Opener::default();
+    let opener = Opener::default();
     let nights = opener.nights(folder)?;
-    warn(&opener.warnings);
+    warn(&opener.into_warnings());
     let trends = history::trends(&nights, &arguments.threshold.options());
     let templates = Templates::default();
     print(&match format {

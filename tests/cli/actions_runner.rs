@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::timings::Desk;
+use crate::support::Scratch;
 
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -20,7 +20,7 @@ pub fn yaml(path: &str) -> Value {
 type Context = HashMap<String, String>;
 
 pub struct Runner {
-    pub desk: Desk,
+    pub scratch: Scratch,
     /// The key of each saved cache, oldest first.
     caches: Vec<String>,
     runs: usize,
@@ -35,7 +35,7 @@ pub struct Job {
 
 impl Runner {
     pub fn new() -> Self {
-        Self { desk: Desk::new(), caches: Vec::new(), runs: 0 }
+        Self { scratch: Scratch::bare(), caches: Vec::new(), runs: 0 }
     }
 
     /// Runs a job of the nightly workflow on the files in `checkout/`, as a scheduled run of the
@@ -43,10 +43,10 @@ impl Runner {
     pub fn run(&mut self, job: &str, event: &[(&str, &str)], overrides: &[(&str, &str)]) -> Job {
         self.runs += 1;
         for fresh in ["workspace", "temp", "artifact"] {
-            let _ = fs::remove_dir_all(self.desk.path(fresh));
+            let _ = fs::remove_dir_all(self.scratch.path(fresh));
         }
-        self.desk.write("temp/summary", "");
-        let text_of = |name| self.desk.path(name).display().to_string();
+        self.scratch.write("temp/summary", "");
+        let text_of = |name| self.scratch.path(name).display().to_string();
         let (run_id, temp, tools) = (self.runs.to_string(), text_of("temp"), text_of("tools"));
         let defaults = [
             ("github.event_name", "schedule"),
@@ -63,8 +63,8 @@ impl Runner {
         let steps = &yaml(".github/workflows/nightly.yml")["jobs"][job]["steps"];
         let mut log = String::new();
         let passed = self.steps(steps, pairs.collect(), overrides, &mut log);
-        let summary = fs::read_to_string(self.desk.path("temp/summary")).unwrap();
-        Job { passed, summary, log, artifact: self.desk.path("artifact") }
+        let summary = fs::read_to_string(self.scratch.path("temp/summary")).unwrap();
+        Job { passed, summary, log, artifact: self.scratch.path("artifact") }
     }
 
     fn steps(
@@ -92,25 +92,25 @@ impl Runner {
     }
 
     fn shell(&self, step: &Value, context: &mut Context, log: &mut String) -> bool {
-        self.desk.write("temp/output", "");
+        self.scratch.write("temp/output", "");
         let path =
-            format!("{}:{}", self.desk.path("bin").display(), std::env::var("PATH").unwrap());
+            format!("{}:{}", self.scratch.path("bin").display(), std::env::var("PATH").unwrap());
         let output = Command::new("bash")
             .args(["--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"].as_str().unwrap()])
-            .current_dir(self.desk.path("workspace"))
+            .current_dir(self.scratch.path("workspace"))
             .envs(expand_all(&step["env"], context))
             .env("PATH", path)
-            .env("XDG_CACHE_HOME", self.desk.path("home"))
+            .env("BENCH_SUITE_CACHE", self.scratch.path("home"))
             .env("GITHUB_ACTION_PATH", format!("{REPOSITORY}/.github/actions/gate"))
             .env("GITHUB_SHA", format!("commit{}", self.runs))
-            .env("GITHUB_OUTPUT", self.desk.path("temp/output"))
-            .env("GITHUB_STEP_SUMMARY", self.desk.path("temp/summary"))
-            .env("RUNNER_TEMP", self.desk.path("temp"))
-            .env("RUNNER_TOOL_CACHE", self.desk.path("tools"))
+            .env("GITHUB_OUTPUT", self.scratch.path("temp/output"))
+            .env("GITHUB_STEP_SUMMARY", self.scratch.path("temp/summary"))
+            .env("RUNNER_TEMP", self.scratch.path("temp"))
+            .env("RUNNER_TOOL_CACHE", self.scratch.path("tools"))
             .output()
             .unwrap();
         *log += &String::from_utf8_lossy(&[output.stdout, output.stderr].concat());
-        for line in fs::read_to_string(self.desk.path("temp/output")).unwrap().lines() {
+        for line in fs::read_to_string(self.scratch.path("temp/output")).unwrap().lines() {
             let (name, value) = line.split_once('=').unwrap();
             context.insert(
                 format!("steps.{}.outputs.{name}", step["id"].as_str().unwrap()),
@@ -139,7 +139,7 @@ impl Runner {
     }
 
     fn copy(&self, from: &str, to: &str) -> bool {
-        let paths = [self.desk.path(from), self.desk.path(to)];
+        let paths = [self.scratch.path(from), self.scratch.path(to)];
         Command::new("cp").arg("-R").args(paths).status().unwrap().success()
     }
 }

@@ -2,13 +2,14 @@
 
 use records::{CaseResult, Compiler, Experiment, Outcome, Quantity, Run, Stage, Status};
 
-use crate::timings::{Desk, Reply, run_of, timed};
+use crate::support::{Finished, Scratch};
+use crate::timings::{run_of, timed};
 
-fn compare(base: &Run, new: &Run, options: &str) -> Reply {
-    let desk = Desk::new();
-    desk.save("base", base);
-    desk.save("new", new);
-    desk.call(&format!("compare base new {options}"))
+fn compare(base: &Run, new: &Run, options: &str) -> Finished {
+    let scratch = Scratch::bare();
+    scratch.save("base", base);
+    scratch.save("new", new);
+    scratch.call(&format!("compare base new {options}"))
 }
 
 fn verdicts<const B: usize, const N: usize>(
@@ -46,15 +47,15 @@ fn cases_get_ratios_and_verdicts_worst_first() {
 #[test]
 fn the_threshold_comes_from_the_experiment_before_the_command_line() {
     let (base, mut new) = (run_of([timed("a", 1.0)]), run_of([timed("a", 1.05)]));
-    assert_eq!(compare(&base, &new, "--threshold 10%").status, 0);
-    assert!(compare(&base, &new, "--threshold 0.1").messages.contains("write 0.1% or 10%"));
+    assert_eq!(compare(&base, &new, "--threshold 10%").code(), 0);
+    assert!(compare(&base, &new, "--threshold 0.1").stderr.contains("write 0.1% or 10%"));
     let threshold = Some(0.1);
     new.manifest.experiments.push(Experiment {
         name: "kernels".into(),
         threshold,
         ..Default::default()
     });
-    assert_eq!(compare(&base, &new, "--threshold 1").status, 0);
+    assert_eq!(compare(&base, &new, "--threshold 1").code(), 0);
 }
 
 #[test]
@@ -106,11 +107,12 @@ fn a_new_tile_is_judged_as_a_change_to_the_code_except_in_a_sweep() {
 
 #[test]
 fn a_report_can_include_the_comparison() {
-    let desk = Desk::new();
-    desk.save("runs/base", &run_of([timed("a", 1.0)]));
-    desk.save("runs/new", &run_of([timed("a", 1.25)]));
-    let Reply { status, out, .. } = desk.call("report --baseline runs --format markdown");
-    assert!(status == 0 && out.contains("1 regressed") && out.contains("+25.0%"), "{out}");
+    let scratch = Scratch::bare();
+    scratch.save("runs/base", &run_of([timed("a", 1.0)]));
+    scratch.save("runs/new", &run_of([timed("a", 1.25)]));
+    let Finished { status, stdout: out, .. } =
+        scratch.call("report --baseline runs --format markdown");
+    assert!(status == Some(0) && out.contains("1 regressed") && out.contains("+25.0%"), "{out}");
 }
 
 #[test]
@@ -162,7 +164,11 @@ fn what_cannot_be_tested_is_undecided() {
     let (base, mut new) = (run_of([timed("a", 1.0)]), run_of([timed("a", 2.0)]));
     new.setups[0].device.name = "A100".into();
     let reply = compare(&base, &new, "--format text");
-    assert!(reply.status == 3 && reply.out.contains("device: H100, now A100"), "{}", reply.out);
+    assert!(
+        reply.code() == 3 && reply.stdout.contains("device: H100, now A100"),
+        "{}",
+        reply.stdout
+    );
 }
 
 #[test]
@@ -174,7 +180,7 @@ fn noise_passes_unless_strict() {
     };
     let (base, new) = (run_of([noisy(1.0)]), run_of([noisy(1.04)]));
     assert_eq!(compare(&base, &new, "--format json").verdicts(), (0, "a inconclusive".into()));
-    assert_eq!(compare(&base, &new, "--strict").status, 3);
+    assert_eq!(compare(&base, &new, "--strict").code(), 3);
 }
 
 #[test]
@@ -204,11 +210,11 @@ fn a_new_driver_and_compiler_are_named() {
 #[test]
 fn no_case_in_common_and_no_baseline_are_bad_input() {
     let reply = compare(&run_of([timed("a", 1.0)]), &run_of([timed("b", 1.0)]), "--strict");
-    assert!(reply.status == 2 && reply.messages.contains("no case in common"));
-    let desk = Desk::new();
-    desk.save("new", &run_of([timed("a", 1.0)]));
-    let reply = desk.call("compare mistyped new");
-    assert!(reply.status == 2 && reply.messages.contains("mistyped does not exist"));
+    assert!(reply.code() == 2 && reply.stderr.contains("no case in common"));
+    let scratch = Scratch::bare();
+    scratch.save("new", &run_of([timed("a", 1.0)]));
+    let reply = scratch.call("compare mistyped new");
+    assert!(reply.code() == 2 && reply.stderr.contains("mistyped does not exist"));
 }
 
 #[test]
@@ -217,48 +223,51 @@ fn names_stay_text_in_every_format() {
     let (base, new) =
         (run_of([timed(name, 1.0), timed("b", 1.0)]), run_of([timed(name, 2.0), timed("b", 1.0)]));
     for format in ["text", "markdown", "junit"] {
-        let Reply { status, out, .. } = compare(&base, &new, &format!("--format {format}"));
-        assert!(status == 1 && out.contains("regressed") && !out.contains('\u{1b}'));
+        let Finished { status, stdout: out, .. } =
+            compare(&base, &new, &format!("--format {format}"));
+        assert!(status == Some(1) && out.contains("regressed") && !out.contains('\u{1b}'));
         assert!(format == "text" || !out.contains("<b>"), "{out}");
     }
-    let junit = compare(&base, &new, "--format junit").out;
+    let junit = compare(&base, &new, "--format junit").stdout;
     assert!(junit.contains(r#"tests="2" failures="1""#) && junit.matches("<failure").count() == 1);
 }
 
 #[test]
 fn a_folder_of_files_gives_its_side_a_round_for_each() {
-    let desk = Desk::new();
+    let scratch = Scratch::bare();
     for (side, time) in [("base", 10.0), ("new", 11.0)] {
         for file in 0..4 {
             let time = time + 0.01 * f64::from(file);
-            desk.write(&format!("{side}/{file}.csv"), format!("case,round,time_ms\na,1,{time}\n"));
+            scratch
+                .write(&format!("{side}/{file}.csv"), format!("case,round,time_ms\na,1,{time}\n"));
         }
     }
-    assert_eq!(desk.call("compare base/0.csv new/0.csv").status, 3);
-    let reply = desk.call("compare base new --format json");
-    assert_eq!((reply.status, &reply.json()["cases"][0]["new_rounds"]), (1, &4.into()));
+    assert_eq!(scratch.call("compare base/0.csv new/0.csv").code(), 3);
+    let reply = scratch.call("compare base new --format json");
+    assert_eq!((reply.code(), &reply.json()["cases"][0]["new_rounds"]), (1, &4.into()));
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn real_files() {
-    let (desk, formats) = (Desk::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/formats"));
-    std::os::unix::fs::symlink(formats, desk.path("real")).unwrap();
-    let ratio = |reply: &Reply, case: &str| {
+    let (scratch, formats) =
+        (Scratch::bare(), concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/formats"));
+    std::os::unix::fs::symlink(formats, scratch.path("real")).unwrap();
+    let ratio = |reply: &Finished, case: &str| {
         let cases = reply.json()["cases"].as_array().unwrap().clone();
         cases.iter().find(|it| it["case"].as_str().unwrap().contains(case)).unwrap()["ratio"]
             .as_f64()
             .unwrap()
     };
     let lz4 =
-        desk.call("compare real/nvbench/lz4_run1.json real/nvbench/lz4_run2.json --format json");
-    assert_eq!(lz4.status, 0);
+        scratch.call("compare real/nvbench/lz4_run1.json real/nvbench/lz4_run2.json --format json");
+    assert_eq!(lz4.code(), 0);
     assert!((ratio(&lz4, " Compression") - 1.0096).abs() < 5e-5);
     assert!((ratio(&lz4, "Decompression") - 1.0060).abs() < 5e-5);
-    let prk = desk.call(
+    let prk = scratch.call(
         "compare real/prk/stencil-sycl-a100.log real/prk/stencil-cuda-a100.log --format json",
     );
-    assert!(prk.status == 3 && (ratio(&prk, "tile=16") - 4.3535).abs() < 5e-5);
+    assert!(prk.code() == 3 && (ratio(&prk, "tile=16") - 4.3535).abs() < 5e-5);
     let cases = prk.json()["cases"].as_array().unwrap().clone();
     assert!(cases.iter().all(|it| it["p_value"].is_null() && it["interval"].is_null()));
     let best = |side| cases.iter().map(|it| it[side].as_f64().unwrap()).fold(f64::MAX, f64::min);

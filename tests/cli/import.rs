@@ -3,18 +3,18 @@
 use records::{Quantity, Run, Status};
 use serde_json::json;
 
-use crate::timings::Desk;
+use crate::support::Scratch;
 
-fn import_from(desk: &Desk, name: &str) -> Run {
-    let reply = desk.call(&format!("import {name} --out run"));
-    assert_eq!(reply.status, 0, "{}", reply.messages);
-    Run::open(&desk.path("run")).unwrap()
+fn import_from(scratch: &Scratch, name: &str) -> Run {
+    let reply = scratch.call(&format!("import {name} --out run"));
+    assert_eq!(reply.code(), 0, "{}", reply.stderr);
+    Run::open(&scratch.path("run")).unwrap()
 }
 
 fn import(text: &str) -> Run {
-    let desk = Desk::new();
-    desk.write("results", text);
-    import_from(&desk, "results")
+    let scratch = Scratch::bare();
+    scratch.write("results", text);
+    import_from(&scratch, "results")
 }
 
 /// Each case's name, status and round values.
@@ -82,15 +82,11 @@ fn bad_files_are_refused_with_the_file_the_place_and_the_cause() {
             ", line 1: there is no bandwidth with a unit",
         ),
     ] {
-        let desk = Desk::new();
-        desk.write("bad.txt", text);
-        let reply = desk.call("import bad.txt --out run");
-        assert!(
-            reply.messages.contains(&format!("bad.txt{expected}")),
-            "{text}: {}",
-            reply.messages
-        );
-        assert!(reply.status == 2 && !desk.path("run").exists());
+        let scratch = Scratch::bare();
+        scratch.write("bad.txt", text);
+        let reply = scratch.call("import bad.txt --out run");
+        assert!(reply.stderr.contains(&format!("bad.txt{expected}")), "{text}: {}", reply.stderr);
+        assert!(reply.code() == 2 && !scratch.path("run").exists());
     }
 }
 
@@ -146,27 +142,28 @@ fn nvbench_samples_count_only_if_they_are_this_runs() {
     let file = json!({"meta": {"version": {"json": {"major": 1}}}, "devices": [],
                       "benchmarks": [{"name": "a", "states": [state, thrown]}]});
     for (samples, value) in [([1_f32, 1.0, 4.0], 1.0), ([5.0, 5.0, 5.0], 2.0)] {
-        let desk = Desk::new();
-        desk.write("renamed.json", file.to_string());
-        desk.write("out.json-bin/0.bin", samples.map(f32::to_le_bytes).concat());
+        let scratch = Scratch::bare();
+        scratch.write("renamed.json", file.to_string());
+        scratch.write("out.json-bin/0.bin", samples.map(f32::to_le_bytes).concat());
         let expected =
             [("a/Device=0", Status::Ok, vec![value]), ("a/T=F16", Status::Failed, vec![])];
-        assert_eq!(outline(&import_from(&desk, "renamed.json")), expected);
+        assert_eq!(outline(&import_from(&scratch, "renamed.json")), expected);
     }
 }
 
 #[test]
 fn criterion_folders_are_rounds_and_their_old_baselines_are_not() {
-    let desk = Desk::new();
+    let scratch = Scratch::bare();
     for (folder, time) in [("all/1/fib/new", 2e9), ("all/1/fib/base", 9e9), ("all/2/fib/new", 4e9)]
     {
-        desk.write(
+        scratch.write(
             &format!("{folder}/sample.json"),
             json!({"iters": [2], "times": [time]}).to_string(),
         );
-        desk.write(&format!("{folder}/benchmark.json"), r#"{"group_id": "fib", "value_str": "9"}"#);
+        scratch
+            .write(&format!("{folder}/benchmark.json"), r#"{"group_id": "fib", "value_str": "9"}"#);
     }
-    assert_eq!(outline(&import_from(&desk, "all")), [("fib/9", Status::Ok, vec![1.0, 2.0])]);
+    assert_eq!(outline(&import_from(&scratch, "all")), [("fib/9", Status::Ok, vec![1.0, 2.0])]);
 }
 
 #[test]

@@ -18,10 +18,11 @@ fn runner() -> Runner {
         [[ $1 == bench ]] || exit 0
         mkdir -p "$CRITERION_HOME/fib/new"
         echo "[[1], [$(cat nanoseconds).${CRITERION_HOME: -1}]]" > "$CRITERION_HOME/fib/new/sample.json""#;
-    runner.desk.write("bin/cargo", cargo);
-    fs::set_permissions(runner.desk.path("bin/cargo"), fs::Permissions::from_mode(0o755)).unwrap();
-    fs::create_dir_all(runner.desk.path("tools/bench-suite/release")).unwrap();
-    symlink(PROGRAM, runner.desk.path("tools/bench-suite/release/bench-suite")).unwrap();
+    runner.scratch.write("bin/cargo", cargo);
+    fs::set_permissions(runner.scratch.path("bin/cargo"), fs::Permissions::from_mode(0o755))
+        .unwrap();
+    fs::create_dir_all(runner.scratch.path("tools/bench-suite/release")).unwrap();
+    symlink(PROGRAM, runner.scratch.path("tools/bench-suite/release/bench-suite")).unwrap();
     runner
 }
 
@@ -32,7 +33,7 @@ fn commit(runner: &Runner, microseconds: u32, fault: &str) {
          workload = \"probe\"\nsweep = {{ microseconds = {microseconds}, fault = \"{fault}\" }}\n\
          [experiment.without_gpu]\n"
     );
-    runner.desk.write("checkout/suites/regression.toml", suite);
+    runner.scratch.write("checkout/suites/regression.toml", suite);
 }
 
 #[track_caller]
@@ -81,12 +82,12 @@ fn criterion_benchmarks_go_through_the_same_gate() {
         ("101", true, "1 unchanged"),
         ("130", false, "1 regressed"),
     ] {
-        runner.desk.write("checkout/nanoseconds", nanoseconds);
+        runner.scratch.write("checkout/nanoseconds", nanoseconds);
         assert_job(runner.run("criterion", &[], &[]), passed, summary);
     }
     let elsewhere = [("device", "another $(touch made) processor")];
     assert_job(runner.run("criterion", &[], &elsewhere), true, "Cannot decide");
-    assert!(!runner.desk.path("workspace/made").exists());
+    assert!(!runner.scratch.path("workspace/made").exists());
     assert_job(
         runner.run("criterion", &[], &[("device", "third"), ("undecided", "fail")]),
         false,

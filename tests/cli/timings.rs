@@ -1,51 +1,28 @@
-//! Made-up runs for the gate's tests, and a folder to run the program in.
+//! Made-up runs for the gate's tests.
 
-use std::fs;
-use std::path::PathBuf;
-
-use assert_cmd::cargo::cargo_bin_cmd;
 use records::{Case, CaseResult, Manifest, Origin, Outcome, Run, Settings, Setup};
 use serde_json::Value;
 
-pub struct Desk(tempfile::TempDir);
+use crate::support::{Finished, Scratch};
 
-pub struct Reply {
-    pub status: i32,
-    pub out: String,
-    pub messages: String,
-}
-
-impl Desk {
-    pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-    }
-
+impl Scratch {
     pub fn save(&self, name: &str, run: &Run) {
         run.save(&self.path(name)).unwrap();
     }
 
     /// `line` is split at its spaces.
-    pub fn call(&self, line: &str) -> Reply {
-        let mut program = cargo_bin_cmd!("bench-suite");
-        let output = program.current_dir(self.0.path()).args(line.split(' ')).output().unwrap();
-        let [out, messages] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        Reply { status: output.status.code().unwrap(), out, messages }
+    pub fn call(&self, line: &str) -> Finished {
+        self.run(&line.split_whitespace().collect::<Vec<_>>())
     }
 }
 
-impl Reply {
+impl Finished {
+    pub fn code(&self) -> i32 {
+        self.status.expect(&self.stderr)
+    }
+
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.out).expect(&self.messages)
+        serde_json::from_str(&self.stdout).expect(&self.stderr)
     }
 
     /// The exit status, and `case verdict` for each case of a comparison.
@@ -54,7 +31,7 @@ impl Reply {
         let pair = |case: &Value| text(&case["case"]) + " " + &text(&case["verdict"]);
         let pairs: Vec<String> =
             self.json()["cases"].as_array().unwrap().iter().map(pair).collect();
-        (self.status, pairs.join(", "))
+        (self.code(), pairs.join(", "))
     }
 }
 

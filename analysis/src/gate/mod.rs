@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use records::{CaseResult, Run, Stage, Status, describe};
 
-use crate::history::Night;
+use crate::history::{Night, Standing};
 use matching::{Link, Matching, same_device, setup_changes};
 use timing::Timed;
 pub use verdict::{CaseComparison, Comparison, Decision, Verdict};
@@ -106,8 +106,12 @@ impl<'a> Gate<'a> {
             return None;
         }
         let setup = self.new.setup_of(&new.case);
-        let mut earlier = Vec::new();
+        let (mut earlier, mut accepted) = (Vec::new(), Vec::new());
         for (night, matching) in self.baseline.iter().zip(&self.matchings) {
+            // An acceptance also holds for the devices and cases that its run did not have.
+            if night.standing == Standing::Accepted {
+                accepted.push(earlier.len());
+            }
             if let Link::Same(base) = matching.links[index] {
                 let base = &night.run.cases[base];
                 let device = &night.run.setup_of(&base.case).device;
@@ -116,14 +120,14 @@ impl<'a> Gate<'a> {
                 }
             }
         }
-        let &(night, base) = earlier.last()?;
+        let &(night, base) = earlier.last().filter(|_| accepted.last() != Some(&earlier.len()))?;
         let setup_changes = setup_changes((&night.run, &base.case), (self.new, &new.case));
         let mut row = self.row(new, Verdict::Inconclusive);
         row.notes.extend(setup_changes.iter().cloned());
         if base.case.parameters != new.case.parameters {
             row.notes.push(format!("the parameters were {}", describe(&base.case.parameters)));
         }
-        Some(Timed { row, earlier, new, setup_changes })
+        Some(Timed { row, earlier, accepted, new, setup_changes })
     }
 
     /// The verdict on a case whose timings cannot be set side by side. None if there is nothing

@@ -1,5 +1,6 @@
 //! The verdicts on cases that have timings on both sides.
 
+use rayon::prelude::*;
 use records::{CaseResult, median};
 
 use super::baseline::{Drift, Series};
@@ -7,7 +8,7 @@ use super::contrast::{Contrast, Moments, centre, robust_spread};
 use super::moderation::moderate;
 use super::scale::Scale;
 use super::{CaseComparison, Decision, FALSE_ALARM_RATE, Options, POWER, Verdict};
-use crate::history::{Night, Standing};
+use crate::history::Night;
 use crate::stats::holm;
 
 /// The chance that an interval misses the true ratio.
@@ -23,6 +24,8 @@ pub(super) struct Timed<'a> {
     pub(super) row: CaseComparison,
     /// The case on each night that timed it on this device, oldest first. Never empty.
     pub(super) earlier: Vec<(&'a Night, &'a CaseResult)>,
+    /// Where in `earlier` the user started the baseline afresh.
+    pub(super) accepted: Vec<usize>,
     pub(super) new: &'a CaseResult,
     pub(super) setup_changes: Vec<String>,
 }
@@ -47,7 +50,7 @@ pub(super) fn judge(cases: Vec<Timed>, options: &Options) -> Vec<CaseComparison>
     let spreads = rounds.iter().filter(|it| it.scale.is_logarithmic()).map(|it| it.spread);
     let usual_spread = median(&spreads.collect::<Vec<_>>()).unwrap_or_default();
     let weigh = |(case, rounds)| Evidence::of(case, rounds, usual_spread, options);
-    let mut evidence: Vec<Evidence> = cases.into_iter().zip(rounds).map(weigh).collect();
+    let mut evidence: Vec<Evidence> = cases.into_par_iter().zip(rounds).map(weigh).collect();
     for across_nights in [false, true] {
         let alike =
             |it: &&mut Evidence| it.across_nights == across_nights && it.scale.is_logarithmic();
@@ -57,9 +60,9 @@ pub(super) fn judge(cases: Vec<Timed>, options: &Options) -> Vec<CaseComparison>
         evidence.into_iter().partition(|it| it.contrast.freedom > 0.0);
     let corrected =
         |sign| holm(&tested.iter().map(|it| it.contrast.p_value(sign)).collect::<Vec<_>>());
-    let (p_values, count) = (corrected(1.0).into_iter().zip(corrected(-1.0)), tested.len());
-    let tested = tested.into_iter().zip(p_values).map(|(it, p)| it.tested(p, count, options));
-    tested.chain(untested.into_iter().map(Evidence::untested)).collect()
+    let (p_values, count) = (corrected(1.0).into_par_iter().zip(corrected(-1.0)), tested.len());
+    let tested = tested.into_par_iter().zip(p_values).map(|(it, p)| it.tested(p, count, options));
+    tested.chain(untested.into_par_iter().map(Evidence::untested)).collect()
 }
 
 /// The ratio is shown, but it compares two machines.
@@ -110,7 +113,7 @@ impl Evidence {
             Self { row: case.row, scale, contrast, across_nights: false, drift: None };
         evidence.row.base_rounds = rounds.nights[last].len();
         if last > 0 {
-            evidence.weigh_history(&case.earlier, &rounds, options);
+            evidence.weigh_history(&case.earlier, case.accepted, &rounds, options);
         }
         evidence
     }
@@ -118,13 +121,13 @@ impl Evidence {
     fn weigh_history(
         &mut self,
         earlier: &[(&Night, &CaseResult)],
+        accepted: Vec<usize>,
         rounds: &Rounds,
         options: &Options,
     ) {
-        let is_accepted = |night: &usize| earlier[*night].0.standing == Standing::Accepted;
         let series = Series {
             levels: rounds.levels(),
-            accepted: (0..earlier.len()).filter(is_accepted).collect(),
+            accepted,
             window: options.window,
             threshold: self.scale.shift(self.row.threshold),
         };

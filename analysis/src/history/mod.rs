@@ -7,12 +7,11 @@ mod trends;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use records::{Error, Run, Summary};
+use records::{Error, Manifest, Run, Summary};
 use serde::Serialize;
 
 use crate::gate::scale::mean_of;
-use crate::import::name_of;
-pub use sides::{Opener, is_history, is_vacant};
+pub use sides::{Opener, is_history, is_vacant, latest_in};
 pub use trends::{Change, Point, Trend, Trends, trends};
 
 /// Older runs are not read.
@@ -48,11 +47,6 @@ impl Night {
             outcome.samples = Vec::new();
         }
         Self { name: name.into(), standing: Standing::Ordinary, run }
-    }
-
-    pub fn open(folder: &Path) -> Result<Self, Error> {
-        let night = Self::new(name_of(folder), Run::open(folder)?);
-        Ok(Self { standing: Standing::of(folder)?, ..night })
     }
 
     /// Where to look for what happened between an `earlier` night and this one: a range for
@@ -96,16 +90,9 @@ impl Standing {
     }
 }
 
-/// The latest [`RUN_LIMIT`] runs in a folder, oldest first.
-fn runs_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let mut runs = records::runs_in(folder)?;
-    runs.drain(..runs.len().saturating_sub(RUN_LIMIT));
-    Ok(runs)
-}
-
 /// Adds a copy of a run to a history, or gives the copy that is there its new standing.
 pub fn record(history: &Path, run: &Run, standing: Standing) -> Result<PathBuf, Error> {
-    let folder = history.join(folder_name(run));
+    let folder = history.join(folder_name(&run.manifest));
     if records::is_run_folder(&folder) {
         return standing.give_to(&folder).map(|()| folder);
     }
@@ -121,6 +108,6 @@ pub fn record(history: &Path, run: &Run, standing: Standing) -> Result<PathBuf, 
 }
 
 /// The name of a run's copy in a history: the time at which it started.
-fn folder_name(run: &Run) -> String {
-    run.manifest.started.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
+fn folder_name(manifest: &Manifest) -> String {
+    manifest.started.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
 }

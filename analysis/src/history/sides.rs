@@ -1,65 +1,88 @@
 //! The two sides of a comparison, from whatever the user names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use records::Run;
+use rayon::prelude::*;
+use records::{Manifest, Run};
 
-use super::{Night, RUN_LIMIT, Standing, folder_name, runs_in};
+use super::{Night, RUN_LIMIT, Standing, folder_name};
 use crate::import::{self, Error, name_of};
 
 /// Opens runs, histories and other programs' files, and gathers what the importers warn of.
 #[derive(Default)]
 pub struct Opener {
-    pub warnings: Vec<String>,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Opener {
-    /// A run with its folder or file: a run folder, the latest in a folder of runs, or anything
-    /// that `import` reads.
-    pub fn run(&mut self, path: &Path) -> Result<(PathBuf, Run), Error> {
-        let path = runs_below(path)?.pop().unwrap_or_else(|| path.to_owned());
-        if records::is_run_folder(&path) {
-            return Run::open(&path).map(|run| (path, run)).map_err(Error::from);
-        }
-        let imported = import::read(std::slice::from_ref(&path))?;
-        self.warnings.extend(imported.warnings);
-        Ok((path, imported.run))
+    /// The [`Opener::baseline`] in `base`, and the run at `new`, read at the same time.
+    pub fn sides(&self, base: &Path, new: &Path) -> Result<(Vec<Night>, Run), Error> {
+        let (baseline, run) = rayon::join(|| self.baseline(base, new), || self.run(new));
+        Ok((baseline?, run?))
     }
 
     /// The runs or the result files in a folder, oldest first. Anything else is one night.
-    pub fn nights(&mut self, path: &Path) -> Result<Vec<Night>, Error> {
-        self.open_all(&parts_of(path)?)
+    pub fn nights(&self, path: &Path) -> Result<Vec<Night>, Error> {
+        self.open_latest(&parts_of(path)?)
     }
 
-    /// The nights that count as the baseline of `new`, which lies at `new_path`. If it is itself
-    /// in the history, only the runs before it count.
-    pub fn baseline(
-        &mut self,
-        path: &Path,
-        new_path: &Path,
-        new: &Run,
-    ) -> Result<Vec<Night>, Error> {
-        let mut parts = parts_of(path)?;
-        // A folder of files against a folder of files: each file is a round of its side.
-        if parts == [path] || runs_below(path)?.is_empty() && is_folder_of_files(new_path)? {
-            return Ok(vec![Night::new(name_of(path), self.run(path)?.1)]);
+    /// The nights in `path` that count as the baseline of the run at `new`. If that is itself in
+    /// the history, only the runs before it count.
+    pub fn baseline(&self, path: &Path, new: &Path) -> Result<Vec<Night>, Error> {
+        if is_vacant(path) {
+            return Ok(Vec::new());
         }
-        let (own_path, own_name) = (new_path.canonicalize().ok(), folder_name(new));
-        let is_new =
-            |part: &PathBuf| part.canonicalize().ok() == own_path || part.ends_with(&own_name);
-        parts.truncate(parts.iter().position(is_new).unwrap_or(parts.len()));
-        let mut nights = self.open_all(&parts)?;
-        nights.retain(|night| night.standing != Standing::Rejected);
-        Ok(nights)
+        let parts = parts_of(path)?;
+        // A folder of files against a folder of files: each file is a round of its side.
+        if parts == [path] || runs_below(path)?.is_empty() && is_folder_of_files(new)? {
+            return Ok(vec![Night::new(name_of(path), self.run(path)?)]);
+        }
+        let (own_path, copy) =
+            (new.canonicalize().ok(), Manifest::read(new).ok().map(|it| folder_name(&it)));
+        let is_new = |part: &PathBuf| {
+            part.canonicalize().ok() == own_path
+                || copy.as_ref().is_some_and(|it| part.ends_with(it))
+        };
+        let mut counted = Vec::new();
+        for part in parts.into_iter().take_while(|part| !is_new(part)) {
+            if Standing::of(&part)? != Standing::Rejected {
+                counted.push(part);
+            }
+        }
+        self.open_latest(&counted)
     }
 
-    fn open_all(&mut self, parts: &[PathBuf]) -> Result<Vec<Night>, Error> {
-        let open = |part: &PathBuf| match records::is_run_folder(part) {
-            true => Ok(Night::open(part)?),
-            false => Ok(Night::new(name_of(part), self.run(part)?.1)),
-        };
-        parts.iter().map(open).collect()
+    pub fn into_warnings(self) -> Vec<String> {
+        let mut warnings = self.warnings.into_inner().unwrap_or_default();
+        warnings.sort();
+        warnings
     }
+
+    /// A run folder, or anything that `import` reads.
+    fn run(&self, path: &Path) -> Result<Run, Error> {
+        if records::is_run_folder(path) {
+            return Ok(Run::open(path)?);
+        }
+        let imported = import::read(&[path.to_owned()])?;
+        self.warnings.lock().expect("adding a warning cannot panic").extend(imported.warnings);
+        Ok(imported.run)
+    }
+
+    fn open_latest(&self, parts: &[PathBuf]) -> Result<Vec<Night>, Error> {
+        let open = |part: &PathBuf| {
+            Ok(Night {
+                standing: Standing::of(part)?,
+                ..Night::new(name_of(part), self.run(part)?)
+            })
+        };
+        parts[parts.len().saturating_sub(RUN_LIMIT)..].par_iter().map(open).collect()
+    }
+}
+
+/// The latest run of a folder of runs. Any other path stands for itself.
+pub fn latest_in(path: &Path) -> Result<PathBuf, Error> {
+    Ok(runs_below(path)?.pop().unwrap_or_else(|| path.to_owned()))
 }
 
 /// Whether a history has yet to get its first run.
@@ -79,10 +102,7 @@ fn parts_of(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if !runs.is_empty() {
         return Ok(runs);
     }
-    let mut files =
-        if is_folder_of_files(path)? { import::result_files(path)? } else { vec![path.to_owned()] };
-    files.drain(..files.len().saturating_sub(RUN_LIMIT));
-    Ok(files)
+    if is_folder_of_files(path)? { import::result_files(path) } else { Ok(vec![path.to_owned()]) }
 }
 
 fn is_folder_of_files(path: &Path) -> Result<bool, Error> {
@@ -90,5 +110,9 @@ fn is_folder_of_files(path: &Path) -> Result<bool, Error> {
 }
 
 fn runs_below(path: &Path) -> Result<Vec<PathBuf>, records::Error> {
-    if path.is_dir() && !records::is_run_folder(path) { runs_in(path) } else { Ok(Vec::new()) }
+    if path.is_dir() && !records::is_run_folder(path) {
+        records::runs_in(path)
+    } else {
+        Ok(Vec::new())
+    }
 }
