@@ -1,5 +1,7 @@
 //! Lines and points, with error bars or bands.
 
+use std::collections::BTreeMap;
+
 use super::frame::{Chart, Frame};
 use super::palette::{Colours, series_colour};
 use super::pen::{Area, Drawn, Pen};
@@ -11,6 +13,9 @@ pub(super) const HEIGHT: i32 = 265 * PIXEL;
 
 /// Beyond this many points the markers of a line would run together.
 const MOST_MARKERS: usize = 48;
+
+/// The heights of the markers at each place along the x axis.
+type Taken = BTreeMap<i32, Vec<i32>>;
 
 pub(super) fn draw(plot: &Lines, area: &Area, pen: &Pen, colours: &Colours) -> Drawn {
     let points = || plot.series.iter().flat_map(|series| &series.points);
@@ -28,35 +33,42 @@ pub(super) fn draw(plot: &Lines, area: &Area, pen: &Pen, colours: &Colours) -> D
     // Published figures go underneath the measured ones.
     let (published, measured): (Vec<_>, Vec<_>) =
         plot.series.iter().partition(|series| series.style == Style::Reference);
-    for series in published.into_iter().chain(measured) {
-        draw_series(series, &chart, pen, colours.index(&series.label, series.colour))?;
+    let mut taken = Taken::new();
+for series in published.into_iter().chain(measured) { draw_series(series, &chart, pen, colours.index(&series.label, series.colour), &mut taken)?;
     }
     Ok(())
 }
 
-fn draw_series(series: &Series, chart: &Chart, pen: &Pen, colour: usize) -> Drawn {
+fn draw_series(series: &Series, chart: &Chart, pen: &Pen, colour: usize, taken: &mut Taken) -> Drawn {
     let points: Vec<&Point> =
         series.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite()).collect();
     let at = |x: f64, y: f64| chart.backend_coord(&(x, y));
+    let line = points.iter().map(|point| at(point.x, point.y)).collect();
     let is_crowded = series.style != Style::Points && points.len() > MOST_MARKERS;
-    let is_band = (series.style == Style::Band && points.len() > 1) || is_crowded;
-    let intervals = points.iter().filter_map(|point| Some((point.x, point.interval?)));
-
-    if !is_band {
-        for (x, (low, high)) in intervals {
-            let end = |y: f64| (at(x, y), chart.as_coord_spec().y_spec().contains(y));
-            pen.whisker([end(low), end(high)], series_colour(colour))?;
-        }
-    } else if intervals.clone().next().is_some() {
+    if (series.style == Style::Band && points.len() > 1) || is_crowded {
+        let intervals = points.iter().filter_map(|point| Some((point.x, point.interval?)));
         let upper = intervals.clone().map(|(x, (_, high))| at(x, high));
         pen.band(upper.chain(intervals.rev().map(|(x, (low, _))| at(x, low))).collect(), colour)?;
+        return pen.series_line(line, series.style, colour);
     }
-    let places: Vec<_> = points.iter().map(|point| at(point.x, point.y)).collect();
-    pen.series_line(places.clone(), series.style, colour)?;
-    if is_band {
-        return Ok(());
-    }
+    pen.series_line(line, series.style, colour)?;
     // A band of one point has no line to show it.
     let style = if series.style == Style::Band { Style::Points } else { series.style };
-    places.into_iter().try_for_each(|place| pen.marker(place, style, colour))
+    for point in points {
+        let (x, y) = at(point.x, point.y);
+        let x = if style == Style::Points { x } else { x + sidestep(taken.entry(x).or_default(), y) };
+        if let Some((low, high)) = point.interval {
+            let end = |y: f64| ((x, at(point.x, y).1), chart.as_coord_spec().y_spec().contains(y));
+            pen.whisker([end(low), end(high)], series_colour(colour))?;
+        }
+        pen.marker((x, y), style, colour)?;
+    }
+    Ok(())
+}
+
+/// Where curves coincide, as CUDA's and SYCL's often do, their markers stand side by side.
+fn sidestep(heights: &mut Vec<i32>, y: i32) -> i32 {
+    let covered = heights.iter().filter(|other| (**other - y).abs() < 2 * PIXEL).count();
+    heights.push(y);
+    [0, 4, -4, 8, -8][covered % 5] * PIXEL
 }

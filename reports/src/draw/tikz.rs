@@ -7,6 +7,7 @@ use plotters::style::RGBAColor;
 use plotters_backend::BackendCoord;
 use plotters_backend::text_anchor::HPos;
 
+use super::lettering;
 use super::palette::hex;
 use super::scene::{Scene, Shape, Text};
 use crate::escape;
@@ -77,10 +78,15 @@ fn write_text(f: &mut fmt::Formatter, text: &Text, paint: &str) -> fmt::Result {
     let weight = if text.is_bold { r"\bfseries" } else { "" };
     let size = (f64::from(text.size) * POINTS_PER_UNIT).round();
     let (x, y) = text.at;
-    writeln!(
+let mut words = escape::latex(&text.text);
+// A character spelt out as its code is wider than the room that was made for it.
+if words.contains("{[}U+") {
+let room = f64::from(lettering::width(&text.text, text.size)) * POINTS_PER_UNIT;
+words = format!(r"\resizebox{{{:.1}pt}}{{\height}}{{{words}}}", room.max(1.0));
+}
+writeln!(
         f,
-        r"\node[{paint}, anchor={anchor}{rotation}] at ({x},{y}) {{\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont {}}};",
-        escape::latex(&text.text)
+        r"\node[{paint}, anchor={anchor}{rotation}] at ({x},{y}) {{\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont {words}}};"
     )
 }
 

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::grid::{Grid, Kind};
 use crate::draw::text_width_em;
+use crate::model::Tone;
 
 /// The line of `report.tex`, less a little for errors in the estimate.
 const LINE_POINTS: f64 = 475.0;
@@ -12,6 +13,9 @@ const USUAL_FONT_POINTS: f64 = 9.0;
 const SMALL_FONT_POINTS: f64 = 8.0;
 /// Twice the `\tabcolsep` of `table.tex`.
 const GAP_EM: f64 = 0.9;
+/// The estimate is for sans-serif letters, and a short word can be wider in roman ones.
+const SLACK_EM: f64 = 0.3;
+const BOLD_WIDTH: f64 = 1.15;
 /// Text is not squeezed into less than this.
 const NARROWEST_TEXT_EM: f64 = 9.0;
 /// A table of more lines than this is allowed to run over pages.
@@ -86,10 +90,11 @@ fn need(grid: &Grid, index: usize) -> Need {
     let column = &grid.columns[index];
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(text_width_em).fold(1.0, f64::max);
-    let title_word = widest(&mut column.title.split(' ')).min(NARROWEST_TEXT_EM);
-    let body = widest(&mut grid.texts(index)).max(title_word);
+    let title_word = (widest(&mut column.title.split(' ')) + SLACK_EM).min(NARROWEST_TEXT_EM);
+let is_bold = grid.rows.iter().any(|row| row[index].is_strong || row[index].tone == Some(Tone::Bad));
+let body = (widest(&mut grid.texts(index)) * if is_bold { BOLD_WIDTH } else { 1.0 }).max(title_word);
     let least = if column.kind == Kind::Text { body.min(NARROWEST_TEXT_EM) } else { body };
-    Need { least, body, whole: body.max(text_width_em(&column.title)) }
+    Need { least, body, whole: body.max(text_width_em(&column.title) + SLACK_EM) }
 }
 
 fn lines(grid: &Grid, widths: &[f64]) -> usize {

@@ -1,13 +1,17 @@
 //! Safe, unique names for files, anchors and macros, from any text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 const LONGEST_NAME: usize = 80;
 const DIGITS: [&str; 10] =
     ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"];
 
 #[derive(Default)]
-pub(super) struct Names(BTreeSet<String>);
+pub(super) struct Names {
+taken: BTreeSet<String>,
+/// How often each first choice has been asked for.
+uses: BTreeMap<String, usize>,
+}
 
 impl Names {
     /// Lower-case ASCII words joined by hyphens.
@@ -27,9 +31,12 @@ impl Names {
     }
 
     fn unique(&mut self, candidate: impl Fn(usize) -> String) -> String {
-        let name = (1..).map(candidate).find(|name| !self.0.contains(name)).unwrap_or_default();
-        self.0.insert(name.clone());
-        name
+        let uses = self.uses.entry(candidate(1)).or_default();
+loop {
+*uses += 1;
+let name = candidate(*uses);
+if self.taken.insert(name.clone()) { return name; }
+}
     }
 }
 

@@ -17,6 +17,8 @@ const MOST_PANELS: usize = 40;
 const MOST_BARS: usize = 30;
 
 pub(super) type Mark<'a> = (&'a CaseSummary<'a>, Number);
+/// The marks of each panel.
+type Panels<'m, 'a> = Vec<Vec<&'m Mark<'a>>>;
 
 pub(super) struct Chart<'a> {
     pub name: String,
@@ -84,12 +86,13 @@ impl<'a> Chart<'a> {
                     == along_axis
         };
         let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
-        others.0.sort_by_key(|factor| (factor.is_problem(), !factor.names("type")));
+        let changes_work = |factor: &Factor| factor.is_problem() && !factor.names("type");
+others.0.sort_by_key(|factor| (changes_work(factor), factor.is_parameter()));
         let mut series = Factors::default();
         for factor in &others.0 {
             let is_alone = self.count(&series) == 1;
             series.0.push(factor.clone());
-            if self.count(&series) > MOST_SERIES || factor.is_problem() && !is_alone {
+            if self.count(&series) > MOST_SERIES || changes_work(factor) && !is_alone {
                 series.0.pop();
             }
         }
@@ -120,28 +123,15 @@ impl<'a> Chart<'a> {
         if groups.len() <= FEW_PANELS || panels.0.len() == 1 {
             return vec![figure("", String::new(), groups)];
         }
-        let (lesser, least, most) = self.extremes(&panels, groups);
-        let at = |end: &str| format!(" Each panel is at its {end} {lesser}.");
-        vec![figure("", at("smallest"), least), figure(" largest", at("largest"), most)]
-    }
-
-    /// For each value of the leading panel factor, its first and its last panel by the others.
-    fn extremes<'m>(
-        &self,
-        panels: &Factors,
-        groups: Vec<Vec<&'m Mark<'a>>>,
-    ) -> (String, Vec<Vec<&'m Mark<'a>>>, Vec<Vec<&'m Mark<'a>>>) {
         let rank = |factor: &&Factor| (!self.is_numeric(factor), factor.values(self.cases()).len());
-        let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
-        let lesser = panels.filter(|factor| !leading.0.contains(factor));
-        let (mut least, mut most) = (Vec::new(), Vec::new());
-        for mut alike in leading.split(groups, |marks| marks[0].0) {
-            alike.sort_by_cached_key(|marks| lesser.key(marks[0].0));
-            let mut alike = alike.into_iter();
-            least.extend(alike.next());
-            most.extend(alike.next_back());
-        }
-        (listed(&lesser.titles().collect::<Vec<_>>()), least, most)
+let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
+let sizes = panels.filter(|factor| !leading.0.contains(factor) && self.is_numeric(factor));
+let (least, most) = extremes(&leading, &sizes, groups);
+let at = |end: &str| match listed(&sizes.titles().collect::<Vec<_>>()).as_str() {
+"" => " The table has the settings that are not drawn.".to_owned(),
+sizes => format!(" Each panel is at its {end} {sizes}; the table has the other settings."),
+};
+        vec![figure("", at("smallest"), least), figure(" largest", at("largest"), most)]
     }
 
     fn lines(&self, marks: &[&Mark], axis: &Factor, series: &Factors) -> Lines {
@@ -212,6 +202,20 @@ impl<'a> Chart<'a> {
         };
         Axis::new(self.measure, unit, scale)
     }
+}
+
+/// For each value of `leading`, the first panel with the smallest `sizes` and, if they differ, the
+/// first with the largest.
+fn extremes<'m, 'a>(leading: &Factors, sizes: &Factors, panels: Panels<'m, 'a>) -> (Panels<'m, 'a>, Panels<'m, 'a>) {
+    let (mut least, mut most) = (Vec::new(), Vec::new());
+    for mut alike in leading.split(panels, |marks| marks[0].0) {
+        alike.sort_by_cached_key(|marks| sizes.key(marks[0].0));
+        alike.dedup_by_key(|marks| sizes.key(marks[0].0));
+        let mut alike = alike.into_iter();
+        least.extend(alike.next());
+        most.extend(alike.next_back());
+    }
+    (least, most)
 }
 
 /// Logarithmic for settings, in rising order, that grow by factors and not by steps.

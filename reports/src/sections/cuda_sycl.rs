@@ -22,23 +22,28 @@ fn explanation() -> String {
     format!("Above 1, SYCL is faster; “the same” means shown to be within {margin}%.")
 }
 
+/// The costs of primitives come in thousands and can be zero: they get a table, and no more.
+fn is_primitive(model: &ModelComparison) -> bool {
+model.best.subject.summary.case.quantity.is_signed()
+}
+
 /// Setting by setting, for one experiment.
 pub(super) fn by_setting(experiment: &Experiment, models: &[ModelComparison]) -> Section {
     let mut section = Section::new("CUDA against SYCL, setting by setting");
-    // One pair per problem is in the overview already.
-    let swept =
-        models.iter().filter(|model| model.points.len() > 1).flat_map(|model| &model.points);
+    // A lone pair is in the overview already.
+let swept = models.iter().filter(|model| model.points.len() > 1 || is_primitive(model));
+let swept = swept.flat_map(|model| &model.points);
     let ours = swept.filter(|point| {
         experiment.holds(point.subject.summary) && point.subject.summary.case.stage == Stage::Listed
     });
-    for points in group(ours, |point| [point.baseline.summary.case.target()]) {
+    for points in group(ours, |point| [point.baseline.summary.case.target(), format!("{:?}", point.baseline.summary.case.quantity)]) {
         let cases: Vec<_> = points.iter().map(|point| point.subject.summary).collect();
-        let factors = Factors::of(&cases).with_target();
+        let factors = Factors::of(&cases);
+let sycl = cells::listed(&cells::distinct(cases.iter().map(|one| one.case.target())));
         let name = format!("{} cuda sycl", experiment.title);
         let cuda = points[0].baseline.summary.case.target();
-        let subject = format!("{}, against {cuda}", experiment.subject_of(&cases));
-        let marks =
-            points.iter().filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
+        let subject = format!("{} ({sycl} against {cuda})", experiment.subject_of(&cases));
+        let marks = points.iter().filter(|point| !point.subject.summary.case.quantity.is_signed()).filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
         let chart = Chart {
             name: name.clone(),
             measure: MEASURE,
@@ -73,13 +78,12 @@ struct Pair<'a> {
 
 /// Best against best, for the whole study.
 pub(super) fn overview(study: &Study, models: &[ModelComparison]) -> Section {
-    let experiments = group(models, |model| {
+    let experiments = group(models.iter().filter(|model| !is_primitive(model)), |model| {
         let summary = model.best.subject.summary;
         [summary.run.to_string(), summary.case.experiment.clone()]
     });
     let pairs: Vec<_> = experiments.iter().flat_map(|models| pairs(study, models)).collect();
-    let cases: Vec<_> = models.iter().map(|model| model.best.subject.summary).collect();
-    let subject =
+    let cases: Vec<_> = pairs.iter().map(|pair| pair.model.best.subject.summary).collect(); let subject =
         format!("SYCL against CUDA{}, each at its fastest setting", Experiment::on_devices(&cases));
     let mut section = Section::new("CUDA against SYCL");
     section.push(overview_figure(&pairs, &subject));
@@ -136,6 +140,7 @@ fn overview_table(pairs: &[Pair], subject: &str) -> Table {
     let columns =
         ["Experiment", "Case", "Toolchains"].into_iter().chain(RESULTS).chain(["Whole space"]);
     let mut table = Table::new("cuda sycl", caption, columns);
+table.is_detail = pairs.len() > MOST_ROWS_TO_READ;
     for pair in pairs {
         let toolchains = only.is_empty().then_some(&pair.toolchains);
         let screened = pair.model.screened.map(|ratios| Number::new(ratios.median, Unit::Ratio));

@@ -131,11 +131,18 @@ impl<'a> Experiment<'a> {
                 !varying.0.contains(&Factor::Parameter(name.clone()))
                     && cases.iter().all(|summary| summary.case.parameters.contains_key(name))
             });
-            (describe(&fixed), implementation.label(cases[0]))
+            (describe(&fixed), cases[0])
         });
         let groups = group(settings, |(fixed, _)| [fixed.clone()]);
         let described = groups.iter().filter(|same| !same[0].0.is_empty()).map(|same| {
-            let owners: Vec<_> = same.iter().map(|(_, owner)| owner.as_str()).collect();
+            // A variant with the same parameters on every back end is named once.
+let owner = |(_, summary): &(String, &CaseSummary)| {
+let variant = &summary.case.variant;
+let mut others = groups.iter().flatten().filter(|(fixed, _)| *fixed != same[0].0);
+let differs = others.any(|(_, other)| other.case.variant == *variant);
+if differs { implementation.label(summary) } else { variant.clone() }
+};
+let owners = distinct(same.iter().map(owner));
             match groups.len() {
                 1 => same[0].0.clone(),
                 _ => format!("{} ({})", same[0].0, owners.join("; ")),

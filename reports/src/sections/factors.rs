@@ -91,7 +91,8 @@ impl Factor {
     fn label(&self, summary: &CaseSummary) -> Option<String> {
         let value = self.value(summary)?;
         Some(match self {
-            Self::Problem(names) => format!("{}={value}", names.join("=")),
+_ if self.unit() == Unit::Bytes => value.as_number().map_or(value.to_string(), |size| Number::new(size, Unit::Bytes).to_string()),
+Self::Problem(names) => format!("{}={value}", names.join("=")),
             Self::Parameter(name) => format!("{name}={value}"),
             _ => value.to_string(),
         })

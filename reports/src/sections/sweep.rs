@@ -34,14 +34,14 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     }
 }
 
-/// Rates where the work differs from case to case, or where the source work quotes them.
+/// Rates where the work differs from case to case, or where the rate is what is asked for.
 pub(super) fn chart<'a>(
     experiment: &Experiment,
     cases: &[&'a CaseSummary<'a>],
     factors: Factors,
 ) -> Chart<'a> {
     let work = cases[0].case.work;
-    let wants_rate = cases[0].case.workload == "prk-stencil"
+    let wants_rate = matches!(&*cases[0].case.workload, "prk-stencil" | "copy")
         || cases.iter().any(|summary| summary.case.work != work);
     let timed = || cases.iter().filter(|summary| summary.estimate.is_some());
     let rates: [(&str, Reading); 2] = [("Rate", cells::flop_rate), ("Bandwidth", cells::bandwidth)];
