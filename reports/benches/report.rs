@@ -47,7 +47,8 @@ fn peak_memory() -> Option<String> {
 }
 
 fn reports(criterion: &mut Criterion) {
-    let runs: [(&str, fn() -> Run); 3] =
+    type MakeRun = fn() -> Run;
+    let runs: [(&str, MakeRun); 3] =
         [("paper", fixtures::paper), ("10000", || sweeps(10_000)), ("100000", || sweeps(100_000))];
     let mut group = criterion.benchmark_group("report");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);

@@ -34,12 +34,19 @@ pub(super) fn draw(plot: &Lines, area: &Area, pen: &Pen, colours: &Colours) -> D
     let (published, measured): (Vec<_>, Vec<_>) =
         plot.series.iter().partition(|series| series.style == Style::Reference);
     let mut taken = Taken::new();
-for series in published.into_iter().chain(measured) { draw_series(series, &chart, pen, colours.index(&series.label, series.colour), &mut taken)?;
+    for series in published.into_iter().chain(measured) {
+        draw_series(series, &chart, pen, colours.index(&series.label, series.colour), &mut taken)?;
     }
     Ok(())
 }
 
-fn draw_series(series: &Series, chart: &Chart, pen: &Pen, colour: usize, taken: &mut Taken) -> Drawn {
+fn draw_series(
+    series: &Series,
+    chart: &Chart,
+    pen: &Pen,
+    colour: usize,
+    taken: &mut Taken,
+) -> Drawn {
     let points: Vec<&Point> =
         series.points.iter().filter(|point| point.x.is_finite() && point.y.is_finite()).collect();
     let at = |x: f64, y: f64| chart.backend_coord(&(x, y));
@@ -56,7 +63,8 @@ fn draw_series(series: &Series, chart: &Chart, pen: &Pen, colour: usize, taken: 
     let style = if series.style == Style::Band { Style::Points } else { series.style };
     for point in points {
         let (x, y) = at(point.x, point.y);
-        let x = if style == Style::Points { x } else { x + sidestep(taken.entry(x).or_default(), y) };
+        let x =
+            if style == Style::Points { x } else { x + sidestep(taken.entry(x).or_default(), y) };
         if let Some((low, high)) = point.interval {
             let end = |y: f64| ((x, at(point.x, y).1), chart.as_coord_spec().y_spec().contains(y));
             pen.whisker([end(low), end(high)], series_colour(colour))?;

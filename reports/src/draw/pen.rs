@@ -71,8 +71,10 @@ impl Pen<'_> {
     }
 
     pub fn band(&self, outline: Vec<BackendCoord>, colour: usize) -> Drawn {
-        if outline.is_empty() { return Ok(()); }
-self.0.draw(&Polygon::new(outline, series_colour(colour).mix(0.18)))
+        if outline.is_empty() {
+            return Ok(());
+        }
+        self.0.draw(&Polygon::new(outline, series_colour(colour).mix(0.18)))
     }
 
     pub fn marker(&self, at: BackendCoord, style: Style, colour: usize) -> Drawn {

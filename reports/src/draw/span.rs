@@ -72,12 +72,12 @@ impl Span {
     /// Drops ticks until their labels do not touch, along `length`. `size_of` measures a label.
     pub fn thinned(mut self, length: i32, size_of: impl Fn(&str) -> i32) -> Self {
         // Evenly spaced ticks stay so if each is given the room of the largest.
-let largest = self.ticks.iter().map(|(_, label)| size_of(label)).max().unwrap_or(0);
-let mut free_from = f64::NEG_INFINITY;
-for (value, label) in std::mem::take(&mut self.ticks) {
-let middle = self.share(value) * f64::from(length);
-let size = if self.is_log { size_of(&label) } else { largest };
-let half = f64::from(size + 4 * PIXEL) / 2.0;
+        let largest = self.ticks.iter().map(|(_, label)| size_of(label)).max().unwrap_or(0);
+        let mut free_from = f64::NEG_INFINITY;
+        for (value, label) in std::mem::take(&mut self.ticks) {
+            let middle = self.share(value) * f64::from(length);
+            let size = if self.is_log { size_of(&label) } else { largest };
+            let half = f64::from(size + 4 * PIXEL) / 2.0;
             if middle - half >= free_from {
                 free_from = middle + half;
                 self.ticks.push((value, label));

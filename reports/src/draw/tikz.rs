@@ -78,13 +78,13 @@ fn write_text(f: &mut fmt::Formatter, text: &Text, paint: &str) -> fmt::Result {
     let weight = if text.is_bold { r"\bfseries" } else { "" };
     let size = (f64::from(text.size) * POINTS_PER_UNIT).round();
     let (x, y) = text.at;
-let mut words = escape::latex(&text.text);
-// A character spelt out as its code is wider than the room that was made for it.
-if words.contains("{[}U+") {
-let room = f64::from(lettering::width(&text.text, text.size)) * POINTS_PER_UNIT;
-words = format!(r"\resizebox{{{:.1}pt}}{{\height}}{{{words}}}", room.max(1.0));
-}
-writeln!(
+    let mut words = escape::latex(&text.text);
+    // A character spelt out as its code is wider than the room that was made for it.
+    if words.contains("{[}U+") {
+        let room = f64::from(lettering::width(&text.text, text.size)) * POINTS_PER_UNIT;
+        words = format!(r"\resizebox{{{:.1}pt}}{{\height}}{{{words}}}", room.max(1.0));
+    }
+    writeln!(
         f,
         r"\node[{paint}, anchor={anchor}{rotation}] at ({x},{y}) {{\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont {words}}};"
     )

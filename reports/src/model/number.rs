@@ -229,7 +229,7 @@ impl Notation {
             Unit::Change => fixed(scaled, 1),
             Unit::Fraction => fixed(scaled, if (1e-9..1.0).contains(&like.abs()) { 2 } else { 1 }),
             Unit::Cycles => fixed(scaled, usual.min(2)),
-Unit::Ratio if (0.1..1e13).contains(&like) => fixed(scaled, usual.min(3)),
+            Unit::Ratio if (0.1..1e13).contains(&like) => fixed(scaled, usual.min(3)),
             _ if scaled != 0.0 && (scaled.abs() >= 1e13 || usual > 7) => {
                 signed(scaled, &format!("{:.2e}", scaled.abs()).replace('-', "−"))
             }

@@ -8,9 +8,9 @@ const DIGITS: [&str; 10] =
 
 #[derive(Default)]
 pub(super) struct Names {
-taken: BTreeSet<String>,
-/// How often each first choice has been asked for.
-uses: BTreeMap<String, usize>,
+    taken: BTreeSet<String>,
+    /// How often each first choice has been asked for.
+    uses: BTreeMap<String, usize>,
 }
 
 impl Names {
@@ -32,11 +32,13 @@ impl Names {
 
     fn unique(&mut self, candidate: impl Fn(usize) -> String) -> String {
         let uses = self.uses.entry(candidate(1)).or_default();
-loop {
-*uses += 1;
-let name = candidate(*uses);
-if self.taken.insert(name.clone()) { return name; }
-}
+        loop {
+            *uses += 1;
+            let name = candidate(*uses);
+            if self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
     }
 }
 

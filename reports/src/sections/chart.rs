@@ -78,7 +78,7 @@ impl<'a> Chart<'a> {
     fn roles(&self, axis: &Factor) -> (Factors, Factors) {
         // What moves with the axis, such as the other side of a rectangle, must not cut a curve
         // into points.
-        let curve = [Factor::Variant, Factor::Target, axis.clone()];
+        let curve = [Factor::Workload, Factor::Variant, Factor::Target, axis.clone()];
         let along_axis = self.count(&Factors(curve.to_vec()));
         let follows_axis = |factor: &Factor| {
             self.is_numeric(factor)
@@ -87,7 +87,7 @@ impl<'a> Chart<'a> {
         };
         let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
         let changes_work = |factor: &Factor| factor.is_problem() && !factor.names("type");
-others.0.sort_by_key(|factor| (changes_work(factor), factor.is_parameter()));
+        others.0.sort_by_key(|factor| (changes_work(factor), factor.is_parameter()));
         let mut series = Factors::default();
         for factor in &others.0 {
             let is_alone = self.count(&series) == 1;
@@ -124,13 +124,15 @@ others.0.sort_by_key(|factor| (changes_work(factor), factor.is_parameter()));
             return vec![figure("", String::new(), groups)];
         }
         let rank = |factor: &&Factor| (!self.is_numeric(factor), factor.values(self.cases()).len());
-let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
-let sizes = panels.filter(|factor| !leading.0.contains(factor) && self.is_numeric(factor));
-let (least, most) = extremes(&leading, &sizes, groups);
-let at = |end: &str| match listed(&sizes.titles().collect::<Vec<_>>()).as_str() {
-"" => " The table has the settings that are not drawn.".to_owned(),
-sizes => format!(" Each panel is at its {end} {sizes}; the table has the other settings."),
-};
+        let leading = Factors(panels.0.iter().max_by_key(rank).cloned().into_iter().collect());
+        let sizes = panels.filter(|factor| !leading.0.contains(factor) && self.is_numeric(factor));
+        let (least, most) = extremes(&leading, &sizes, groups);
+        let at = |end: &str| match listed(&sizes.titles().collect::<Vec<_>>()).as_str() {
+            "" => " The table has the settings that are not drawn.".to_owned(),
+            sizes => {
+                format!(" Each panel is at its {end} {sizes}; the table has the other settings.")
+            }
+        };
         vec![figure("", at("smallest"), least), figure(" largest", at("largest"), most)]
     }
 
@@ -206,7 +208,11 @@ sizes => format!(" Each panel is at its {end} {sizes}; the table has the other s
 
 /// For each value of `leading`, the first panel with the smallest `sizes` and, if they differ, the
 /// first with the largest.
-fn extremes<'m, 'a>(leading: &Factors, sizes: &Factors, panels: Panels<'m, 'a>) -> (Panels<'m, 'a>, Panels<'m, 'a>) {
+fn extremes<'m, 'a>(
+    leading: &Factors,
+    sizes: &Factors,
+    panels: Panels<'m, 'a>,
+) -> (Panels<'m, 'a>, Panels<'m, 'a>) {
     let (mut least, mut most) = (Vec::new(), Vec::new());
     for mut alike in leading.split(panels, |marks| marks[0].0) {
         alike.sort_by_cached_key(|marks| sizes.key(marks[0].0));

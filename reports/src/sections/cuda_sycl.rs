@@ -24,26 +24,34 @@ fn explanation() -> String {
 
 /// The costs of primitives come in thousands and can be zero: they get a table, and no more.
 fn is_primitive(model: &ModelComparison) -> bool {
-model.best.subject.summary.case.quantity.is_signed()
+    model.best.subject.summary.case.quantity.is_signed()
 }
 
 /// Setting by setting, for one experiment.
 pub(super) fn by_setting(experiment: &Experiment, models: &[ModelComparison]) -> Section {
     let mut section = Section::new("CUDA against SYCL, setting by setting");
     // A lone pair is in the overview already.
-let swept = models.iter().filter(|model| model.points.len() > 1 || is_primitive(model));
-let swept = swept.flat_map(|model| &model.points);
+    let swept = models.iter().filter(|model| model.points.len() > 1 || is_primitive(model));
+    let swept = swept.flat_map(|model| &model.points);
     let ours = swept.filter(|point| {
         experiment.holds(point.subject.summary) && point.subject.summary.case.stage == Stage::Listed
     });
-    for points in group(ours, |point| [point.baseline.summary.case.target(), format!("{:?}", point.baseline.summary.case.quantity)]) {
+    for points in group(ours, |point| {
+        [
+            point.baseline.summary.case.target(),
+            format!("{:?}", point.baseline.summary.case.quantity),
+        ]
+    }) {
         let cases: Vec<_> = points.iter().map(|point| point.subject.summary).collect();
         let factors = Factors::of(&cases);
-let sycl = cells::listed(&cells::distinct(cases.iter().map(|one| one.case.target())));
+        let sycl = cells::listed(&cells::distinct(cases.iter().map(|one| one.case.target())));
         let name = format!("{} cuda sycl", experiment.title);
         let cuda = points[0].baseline.summary.case.target();
         let subject = format!("{} ({sycl} against {cuda})", experiment.subject_of(&cases));
-        let marks = points.iter().filter(|point| !point.subject.summary.case.quantity.is_signed()).filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
+        let marks = points
+            .iter()
+            .filter(|point| !point.subject.summary.case.quantity.is_signed())
+            .filter_map(|point| Some((point.subject.summary, cells::ratio(point)?)));
         let chart = Chart {
             name: name.clone(),
             measure: MEASURE,
@@ -83,7 +91,8 @@ pub(super) fn overview(study: &Study, models: &[ModelComparison]) -> Section {
         [summary.run.to_string(), summary.case.experiment.clone()]
     });
     let pairs: Vec<_> = experiments.iter().flat_map(|models| pairs(study, models)).collect();
-    let cases: Vec<_> = pairs.iter().map(|pair| pair.model.best.subject.summary).collect(); let subject =
+    let cases: Vec<_> = pairs.iter().map(|pair| pair.model.best.subject.summary).collect();
+    let subject =
         format!("SYCL against CUDA{}, each at its fastest setting", Experiment::on_devices(&cases));
     let mut section = Section::new("CUDA against SYCL");
     section.push(overview_figure(&pairs, &subject));
@@ -140,7 +149,7 @@ fn overview_table(pairs: &[Pair], subject: &str) -> Table {
     let columns =
         ["Experiment", "Case", "Toolchains"].into_iter().chain(RESULTS).chain(["Whole space"]);
     let mut table = Table::new("cuda sycl", caption, columns);
-table.is_detail = pairs.len() > MOST_ROWS_TO_READ;
+    table.is_detail = pairs.len() > MOST_ROWS_TO_READ;
     for pair in pairs {
         let toolchains = only.is_empty().then_some(&pair.toolchains);
         let screened = pair.model.screened.map(|ratios| Number::new(ratios.median, Unit::Ratio));

@@ -105,9 +105,9 @@ impl<'a> Experiment<'a> {
             if varying.0.contains(&factor) { String::new() } else { text }
         };
         let cache = first.case.cache.map(cache_state).unwrap_or_default();
-        let workloads = distinct(self.cases.iter().map(|summary| summary.case.workload.clone()));
+
         let facts = [
-            ("Workload", if workloads.len() <= 3 { listed(&workloads) } else { String::new() }),
+            ("Workload", unless_varying(Factor::Workload, first.case.workload.clone())),
             ("Variant", unless_varying(Factor::Variant, first.case.variant.clone())),
             ("Back end", unless_varying(Factor::Target, first.case.target())),
             (
@@ -136,13 +136,13 @@ impl<'a> Experiment<'a> {
         let groups = group(settings, |(fixed, _)| [fixed.clone()]);
         let described = groups.iter().filter(|same| !same[0].0.is_empty()).map(|same| {
             // A variant with the same parameters on every back end is named once.
-let owner = |(_, summary): &(String, &CaseSummary)| {
-let variant = &summary.case.variant;
-let mut others = groups.iter().flatten().filter(|(fixed, _)| *fixed != same[0].0);
-let differs = others.any(|(_, other)| other.case.variant == *variant);
-if differs { implementation.label(summary) } else { variant.clone() }
-};
-let owners = distinct(same.iter().map(owner));
+            let owner = |(_, summary): &(String, &CaseSummary)| {
+                let variant = &summary.case.variant;
+                let mut others = groups.iter().flatten().filter(|(fixed, _)| *fixed != same[0].0);
+                let differs = others.any(|(_, other)| other.case.variant == *variant);
+                if differs { implementation.label(summary) } else { variant.clone() }
+            };
+            let owners = distinct(same.iter().map(owner));
             match groups.len() {
                 1 => same[0].0.clone(),
                 _ => format!("{} ({})", same[0].0, owners.join("; ")),

@@ -11,6 +11,8 @@ use crate::model::{Cell, Number, Unit};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Factor {
+    /// Varies only in imported files, where it is the name of a benchmark.
+    Workload,
     Variant,
     Target,
     Device,
@@ -24,6 +26,7 @@ impl Factor {
     pub fn value(&self, summary: &CaseSummary) -> Option<Value> {
         let case = summary.case;
         match self {
+            Self::Workload => Some(case.workload.as_str().into()),
             Self::Variant => Some(case.variant.as_str().into()),
             Self::Target => Some(Value::Text(case.target())),
             Self::Device => Some(summary.device().into()),
@@ -35,6 +38,7 @@ impl Factor {
 
     pub fn title(&self) -> String {
         match self {
+            Self::Workload => "Workload".to_owned(),
             Self::Variant => "Variant".to_owned(),
             Self::Target => "Back end".to_owned(),
             Self::Device => "Device".to_owned(),
@@ -55,6 +59,7 @@ impl Factor {
     /// Whether a selector would call it `key`.
     pub fn names(&self, key: &str) -> bool {
         match self {
+            Self::Workload => key == "workload",
             Self::Variant => key == "variant",
             Self::Target | Self::Device | Self::Cache => false,
             Self::Problem(names) => names.iter().any(|name| name == key),
@@ -91,8 +96,10 @@ impl Factor {
     fn label(&self, summary: &CaseSummary) -> Option<String> {
         let value = self.value(summary)?;
         Some(match self {
-_ if self.unit() == Unit::Bytes => value.as_number().map_or(value.to_string(), |size| Number::new(size, Unit::Bytes).to_string()),
-Self::Problem(names) => format!("{}={value}", names.join("=")),
+            _ if self.unit() == Unit::Bytes => value
+                .as_number()
+                .map_or(value.to_string(), |size| Number::new(size, Unit::Bytes).to_string()),
+            Self::Problem(names) => format!("{}={value}", names.join("=")),
             Self::Parameter(name) => format!("{name}={value}"),
             _ => value.to_string(),
         })
@@ -121,7 +128,7 @@ impl Factors {
         let varies_within = |factor: &Factor| implementations.iter().any(|one| varies(factor, one));
         let parameters = distinct(cases.iter().flat_map(|summary| summary.case.parameters.keys()));
 
-        let mut factors = vec![Factor::Variant, Factor::Target, Factor::Cache];
+        let mut factors = vec![Factor::Workload, Factor::Variant, Factor::Target, Factor::Cache];
         factors.extend(problem_factors(cases));
         factors.retain(|factor| varies(factor, cases));
         let parameters = parameters.into_iter().cloned().map(Factor::Parameter);

@@ -107,8 +107,9 @@ fn partial(run: &Run) -> Notice {
         ),
     };
     let reasons = [
-        is_cut_short
-            .then(|| format!("The run did not finish{lacking}. Continue it with “bench-suite run --resume”.")),
+        is_cut_short.then(|| {
+            format!("The run did not finish{lacking}. Continue it with “bench-suite run --resume”.")
+        }),
         manifest.shard.map(|shard| format!("It is shard {} of {}.", shard.index, shard.count)),
         manifest.filter.as_ref().map(|text| format!("Only cases that match “{text}” were run.")),
     ];

@@ -103,6 +103,21 @@ fn occupancy_has_both_curves_and_online_runs_stay_off_them() {
 }
 
 #[test]
+fn imported_benchmarks_never_share_a_curve() {
+    let mut run = empty_run(DeviceKind::Unknown);
+    let pattern = experiment(&mut run, "file", "", None);
+    for (workload, n) in [("sort", 1), ("sort", 2), ("scan", 3), ("scan", 4)] {
+        add(
+            &mut run,
+            Case { workload: workload.into(), ..at(&pattern, &format!("n={n}"), "") },
+            1.0,
+        );
+    }
+    let figure = block(&run, "figure", "file");
+    assert_eq!(each(&figure["panels"][0]["plot"]["series"], "label"), ["sort", "scan"]);
+}
+
+#[test]
 fn a_large_sweep_is_drawn_at_its_extremes() {
     let figure = block(&run_of(fixtures::synchronization), "figure", "primitives largest");
     assert_has(&figure.to_string(), &["test=cuda_atomicadd_array_v2, blocks=132, stride=32"]);

@@ -41,8 +41,11 @@ fn compare(section: &mut Section, experiment: &Experiment, comparison: &Referenc
         format!("The published figures of “{title}”, not measured here")
     } else {
         let is_picked = matched.iter().flat_map(|one| &one.points).any(|point| point.out_of > 1);
-let picked = if is_picked { " (the fastest setting at each point)" } else { "" };
-format!("Results of {}{picked}, beside the published figures of “{title}”", experiment.subject())
+        let picked = if is_picked { " (the fastest setting at each point)" } else { "" };
+        format!(
+            "Results of {}{picked}, beside the published figures of “{title}”",
+            experiment.subject()
+        )
     };
     section.push(figure(&name, &subject, &overlays, matched));
     if overlays.len() <= MOST_TABLES {
