@@ -15,7 +15,7 @@ const MAX_SEEDS: i64 = 100_000;
 #[derive(clap::Args)]
 #[group(id = "replay_arguments")]
 pub struct Arguments {
-    /// Recorded spaces: CSV files, Kernel Tuner caches, T4 results or run folders
+    /// CSV files, Kernel Tuner caches, T4 results, run folders or names of recorded runs
     #[arg(long = "replay", value_name = "SPACE", num_args = 1..)]
     spaces: Vec<PathBuf>,
     /// How many searches to replay on each space
@@ -87,7 +87,12 @@ pub fn execute(arguments: &super::Arguments) -> anyhow::Result<Exit> {
 fn read(paths: &[PathBuf], filter: &str) -> anyhow::Result<Vec<Landscape>> {
     let mut landscapes = Vec::new();
     for path in paths {
-        landscapes.extend(replay::read(path)?);
+        // A file or folder wins over a recorded run of the same name.
+        let name = path.to_str().filter(|_| !path.exists());
+        landscapes.extend(match name.and_then(reference_data::recorded_run) {
+            Some(run) => replay::landscapes_of(&run?)?,
+            None => replay::read(path)?,
+        });
     }
     let (kept, others): (Vec<_>, Vec<_>) =
         landscapes.into_iter().partition(|landscape| landscape.name.contains(filter));
