@@ -11,10 +11,12 @@ pub enum Backend {
     Sycl,
     OpenMp,
     Cpu,
+    /// Another program, on whatever device it chooses.
+    Command,
 }
 
 impl Backend {
-    pub const ALL: [Self; 4] = [Self::Cuda, Self::Sycl, Self::OpenMp, Self::Cpu];
+    pub const ALL: [Self; 5] = [Self::Cuda, Self::Sycl, Self::OpenMp, Self::Cpu, Self::Command];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -22,6 +24,7 @@ impl Backend {
             Self::Sycl => "sycl",
             Self::OpenMp => "openmp",
             Self::Cpu => "cpu",
+            Self::Command => "command",
         }
     }
 
@@ -49,6 +52,7 @@ pub enum Target {
     Icpx,
     OpenMp,
     Cpu,
+    Command,
 }
 
 /// Targets of one lane share a worker process, and with it inputs and reference answers.
@@ -60,7 +64,7 @@ pub enum Lane {
 }
 
 impl Target {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Nvrtc,
         Self::Nvcc,
         Self::SyclDriver,
@@ -70,6 +74,7 @@ impl Target {
         Self::Icpx,
         Self::OpenMp,
         Self::Cpu,
+        Self::Command,
     ];
 
     pub fn backend(self) -> Backend {
@@ -80,6 +85,7 @@ impl Target {
             }
             Self::OpenMp => Backend::OpenMp,
             Self::Cpu => Backend::Cpu,
+            Self::Command => Backend::Command,
         }
     }
 
@@ -93,7 +99,7 @@ impl Target {
             Self::AcppGeneric => "acpp-generic",
             Self::SyclClang => "clang",
             Self::Icpx => "icpx",
-            Self::OpenMp | Self::Cpu => "",
+            Self::OpenMp | Self::Cpu | Self::Command => "",
         }
     }
 
@@ -103,7 +109,7 @@ impl Target {
             Self::Acpp | Self::AcppGeneric | Self::SyclClang | Self::Icpx => {
                 Lane::SyclRuntime(self)
             }
-            Self::OpenMp | Self::Cpu => Lane::Host,
+            Self::OpenMp | Self::Cpu | Self::Command => Lane::Host,
         }
     }
 

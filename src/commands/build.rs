@@ -43,6 +43,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let built = prebuilder.build(&plan, &arguments.out, &mut progress::Display::new(), &interrupt);
     signals::pass_on(&interrupt)?;
     let built = built?;
+    built.notes.iter().for_each(|note| say(note));
     for (case, failure) in &built.failures {
         say(&format!("{}: {failure}", case.name));
     }

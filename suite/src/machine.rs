@@ -46,6 +46,9 @@ impl Machine {
 
     /// What results of `target` would be measured with, or all that is missing and how to get it.
     pub fn setup(&mut self, target: Target) -> Result<Setup, String> {
+        if target == Target::Command {
+            return Ok(Setup { device: processor::describe(), ..Setup::default() });
+        }
         let compiler = self.toolchains.check(target).and_then(|()| match target {
             Target::Cpu => Ok(Compiler {
                 name: "rustc".to_owned(),

@@ -1,6 +1,6 @@
 //! Compiling a suite's kernels into a folder, on a machine that need not have the GPU.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Context;
@@ -20,6 +20,8 @@ pub struct Prebuilt {
     pub kernels: usize,
     /// Each kernel that did not compile, by the first case that needs it.
     pub failures: Vec<(records::Case, Failure)>,
+    /// What the machine that runs them needs besides the folder.
+    pub notes: Vec<String>,
 }
 
 impl Prebuilder {
@@ -85,6 +87,17 @@ impl Prebuilder {
             }
             progress.advance(1);
         }
-        Ok(Prebuilt { kernels: units.len() - failures.len(), failures })
+        let mut notes = Vec::new();
+        for target in plan.cases.iter().map(|planned| planned.point.target).collect::<BTreeSet<_>>()
+        {
+            let Ok(Some(support)) = self.0.support_unit(target.lane()) else { continue };
+            if let Ok(artifact) = builder.wait_for(&support.key)? {
+                support.toolchain.export_runtime(&artifact, &store).map_err(anyhow::Error::msg)?;
+            }
+            notes.extend(support.toolchain.reason_to_stay_installed().map(|reason| {
+                format!("{target} must also be installed where these kernels run: {reason}")
+            }));
+        }
+        Ok(Prebuilt { notes, kernels: units.len() - failures.len(), failures })
     }
 }

@@ -58,7 +58,7 @@ impl Toolchains {
 
     /// Whether kernels for `target` can be built, with all that they need beside them.
     pub fn check(&mut self, target: Target) -> Result<(), String> {
-        if target != Target::Cpu {
+        if !matches!(target, Target::Cpu | Target::Command) {
             self.get(target)?;
         }
         self.support_unit(target.lane()).map(drop)

@@ -74,7 +74,9 @@ impl Toolchain {
             Target::Icpx | Target::SyclClang => dpcpp::find_for_runtime(target, architecture),
             Target::Acpp | Target::AcppGeneric => acpp::find(target, architecture),
             Target::OpenMp => openmp::find(),
-            Target::Cpu => Err("the cpu back end is part of the program".to_owned()),
+            Target::Cpu | Target::Command => {
+                Err(format!("the {target} back end needs no compiler"))
+            }
         }?;
         Ok(Self {
             target,

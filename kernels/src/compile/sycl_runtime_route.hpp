@@ -33,6 +33,28 @@ sycl::nd_range<Dimensions> nd_range(const std::uint32_t* grid, const std::uint32
   return {global, local};
 }
 
+template <class T>
+struct Unaliased {
+  using Type = T;
+};
+
+template <class T>
+struct Unaliased<T*> {
+  using Type = T* __restrict__;
+};
+
+// Gives a kernel what a CUDA entry has: buffers that do not overlap, and no call. Behind a call,
+// which AdaptiveCpp leaves in place for a large kernel, pointers lose their address spaces, and
+// local memory is read through generic loads.
+template <auto Kernel, class... Arguments>
+struct Inlined {
+  template <class... Leading>
+  static __attribute__((always_inline)) void call(typename Unaliased<Arguments>::Type... arguments,
+                                                  Leading... leading) {
+    [[clang::always_inline]] Kernel(leading..., arguments...);
+  }
+};
+
 // A runtime finds kernels by name, and `Identity` tells two builds of one source apart.
 template <auto Kernel, std::uint64_t Identity, class... Arguments>
 sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const std::uint32_t* block,
@@ -42,12 +64,13 @@ sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const std::uin
   const auto range = nd_range<dimensions>(grid, block);
   return queue.submit([&](sycl::handler& handler) {
     if constexpr (std::is_void_v<Shared>) {
-      handler.parallel_for(range,
-                           [=](sycl::nd_item<dimensions> item) { Kernel(item, arguments...); });
+      handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
+        Inlined<Kernel, Arguments...>::call(arguments..., item);
+      });
     } else {
       sycl::local_accessor<Shared> shared(1, handler);
       handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
-        Kernel(item, Local<Shared>{&shared[0]}, arguments...);
+        Inlined<Kernel, Arguments...>::call(arguments..., item, Local<Shared>{&shared[0]});
       });
     }
   });

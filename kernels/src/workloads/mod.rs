@@ -1,7 +1,9 @@
 //! The built-in workloads, a folder each.
 
+pub mod command;
 mod convolution;
 mod copy;
+pub mod custom;
 mod gemm;
 mod grid;
 mod jacobi;

@@ -17,6 +17,14 @@ impl Attachments {
         Self { folder: folder.to_owned(), texts: known }
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.texts.contains_key(path) || self.folder.join(path).is_file()
+    }
+
     pub fn read(&mut self, path: &str) -> Result<&str, records::Error> {
         if !self.texts.contains_key(path) {
             self.texts

@@ -1,5 +1,7 @@
 //! An expression, and where it stands in the suite.
 
+use std::fmt::Display;
+
 use kernels::{Axis, Point};
 use records::Value;
 
@@ -8,7 +10,7 @@ use crate::expression::{self, Expression};
 use crate::mistake::Mistake;
 
 /// Names that an expression can read besides axes.
-const CONTEXT: [&str; 2] = ["backend", "variant"];
+pub(super) const CONTEXT: [&str; 2] = ["backend", "variant"];
 
 #[derive(Clone, Debug)]
 pub struct Formula {
@@ -47,6 +49,33 @@ impl Formula {
         self.expression
             .holds(&|name| value_in(point, name))
             .map_err(|error| self.mistake_at(point, error))
+    }
+
+    pub fn reads(&self, axis: &str) -> bool {
+        self.expression.names().iter().any(|(name, _)| name.eq_ignore_ascii_case(axis))
+    }
+
+    pub fn value_at(&self, point: &Point) -> Result<Value, Mistake> {
+        self.expression
+            .evaluate(&|name| value_in(point, name))
+            .map_err(|error| self.mistake_at(point, error))
+    }
+
+    /// Its value, if `convert` takes it. `wanted` says what that needs.
+    pub fn value_as<T>(
+        &self,
+        point: &Point,
+        wanted: impl Display,
+        convert: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<T, Mistake> {
+        let value = self.value_at(point)?;
+        convert(&value).ok_or_else(|| {
+            self.mistake(format!("`{}` is {value}, where {wanted} is needed", self.text()))
+        })
+    }
+
+    pub fn mistake(&self, message: impl Into<String>) -> Mistake {
+        self.written.mistake(message)
     }
 
     fn mistake_at(&self, point: &Point, error: expression::Error) -> Mistake {

@@ -5,6 +5,7 @@ mod experiment;
 mod formula;
 mod grid;
 mod measure;
+mod own;
 mod resolve;
 mod search;
 mod spanned;
@@ -65,7 +66,7 @@ impl Suite {
             return Err(Mistake::at(0..0, "the suite has no experiment").with_help("add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` writes examples"));
         }
         let mut attachments = Attachments::new(folder, file.attachments.clone());
-        let workloads = kernels::workloads::built_in();
+        let workloads = own::workloads(&wire, &mut attachments)?;
         let measure = Measure::default().overridden_by(wire.measure.as_ref())?;
         let measure_without_gpu = measure
             .clone()

@@ -4,6 +4,7 @@ use records::Claim;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::own::{WireCommand, WireKernel};
 use super::search::{WireOnline, WireSearch};
 use super::spanned::{At, Many, Named, Scalar};
 
@@ -22,6 +23,10 @@ pub struct WireSuite {
     /// Settings for every experiment.
     pub measure: Option<WireMeasure>,
     pub without_gpu: Option<WireSuiteWithoutGpu>,
+    /// Workloads from your own source files, by name.
+    pub kernel: Option<Named<WireKernel>>,
+    /// Workloads that run other programs, by name.
+    pub command: Option<Named<WireCommand>>,
     #[serde(default)]
     #[schemars(!default)]
     pub experiment: Vec<WireExperiment>,
@@ -66,7 +71,7 @@ pub struct WireExperiment {
     pub name: At<String>,
     /// What the experiment asks, for reports.
     pub description: Option<String>,
-    /// One of `bench-suite list`.
+    /// One of `bench-suite list`, or a `kernel` or `command` of this suite.
     pub workload: At<String>,
     /// The default is the workload's first.
     pub variants: Option<Many<String>>,
