@@ -56,9 +56,10 @@ struct Inlined {
 };
 
 // A runtime finds kernels by name, and `Identity` tells two builds of one source apart.
+// `static` makes the runtime's own layers around the lambda internal, and so inlined.
 template <auto Kernel, std::uint64_t Identity, class... Arguments>
-sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const std::uint32_t* block,
-                   Arguments... arguments) {
+static sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const std::uint32_t* block,
+                          Arguments... arguments) {
   constexpr int dimensions = Shape<decltype(Kernel)>::dimensions;
   using Shared = typename Shape<decltype(Kernel)>::Shared;
   const auto range = nd_range<dimensions>(grid, block);
