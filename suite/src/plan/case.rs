@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kernels::timing::Sampling;
-use kernels::{Job, Point, Workload};
+use kernels::{Job, Point, Target, Workload};
 use records::{Cache, Case, Settings, Stage};
 
 use crate::file::{Experiment, Measure};
@@ -44,7 +44,8 @@ impl PlannedCase {
             problem: point.problem.clone(),
             parameters: point.parameters.clone(),
             is_default,
-            cache: Some(cache),
+            // Nothing is known of the caches inside another program.
+            cache: (point.target != Target::Command).then_some(cache),
             quantity: job.quantity(),
             work: job.work(),
             planned_rounds: measure.rounds,

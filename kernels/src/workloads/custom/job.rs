@@ -134,11 +134,19 @@ impl Job for CustomJob {
     fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
         self.array.validate(bench, outcome).map_err(|mut failure| {
             if failure.message.ends_with("where NaN is right") {
-                failure.message += ". An answer may not be NaN: if the kernels leave elements unwritten, give the buffer a `fill`";
+                failure.message += ". An answer may not be NaN: see that the reference covers the buffer, or give the buffer a `fill`";
             }
             failure
         })?;
         self.compare_wide_integers(bench)
+    }
+
+    fn activate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
+        self.array.activate(bench, outcome)
+    }
+
+    fn repeat(&mut self, bench: &mut Bench, count: usize) -> Result<(), Failure> {
+        self.array.repeat(bench, count)
     }
 
     fn sample(
