@@ -69,7 +69,7 @@ pub fn suggest(written: &str, known: impl IntoIterator<Item = impl AsRef<str>>) 
         }
     }
     let written: String = written.chars().take(100).flat_map(char::to_lowercase).collect();
-    let similarity = |name: &&String| strsim::jaro_winkler(&written, name);
+    let similarity = |name: &&String| strsim::jaro_winkler(&written, &name.to_lowercase());
     let nearest = names
         .iter()
         .max_by(|a, b| similarity(a).total_cmp(&similarity(b)))

@@ -25,11 +25,12 @@ impl Formula {
     ) -> Result<Self, Mistake> {
         let expression = Expression::parse(written).map_err(|error| locate(written, error))?;
         let known = axes.map(|axis| axis.name.as_str()).chain(CONTEXT);
-        if let Some((name, span)) = expression
+        if let Some((_, span)) = expression
             .names()
             .into_iter()
             .find(|(name, _)| known.clone().all(|known| !known.eq_ignore_ascii_case(name)))
         {
+            let name = &written[span.clone()];
             let span = locate(written, expression::Error { message: String::new(), span }).span;
             return Err(Mistake::unknown(span, "name", name, known));
         }
