@@ -64,8 +64,8 @@ pub struct Program {
     /// `headers`, and those read none of `defines`.
     pub batchable: bool,
     pub fast_math: bool,
-    /// Needs instructions of one architecture only, such as `sm_90a`'s.
-    pub architecture_specific: bool,
+    /// The only GPUs that have its instructions, as compilers name them. Empty if all do.
+    pub architectures: Vec<String>,
     /// How many arguments at the end of each launch stand for a specialization constant: its parts
     /// on SYCL's runtime route, or the one buffer that emulates it for the CUDA driver.
     pub specialized_arguments: usize,
@@ -96,13 +96,20 @@ impl Program {
             kernels: Vec::new(),
             batchable: true,
             fast_math: false,
-            architecture_specific: false,
+            architectures: Vec::new(),
             specialized_arguments: 0,
         }
     }
 
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
         self.defines.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    /// On any other GPU the program is unsupported. `sm_90a` is `sm_90` with the instructions that
+    /// later chips lack.
+    pub fn only_for(mut self, architectures: &[&str]) -> Self {
+        self.architectures = architectures.iter().map(|&name| name.to_owned()).collect();
         self
     }
 
@@ -116,8 +123,8 @@ impl Program {
         self.language == Language::Sycl
             && self.batchable
             && other.batchable
-            && (&self.entry, &self.headers, self.fast_math, self.architecture_specific)
-                == (&other.entry, &other.headers, other.fast_math, other.architecture_specific)
+            && (&self.entry, &self.headers, self.fast_math, &self.architectures)
+                == (&other.entry, &other.headers, other.fast_math, &other.architectures)
     }
 }
 

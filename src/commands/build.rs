@@ -53,7 +53,8 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
         arguments.arch,
         arguments.out.display()
     ))?;
-    let only_tuning_points_failed =
-        built.failures.iter().all(|(case, _)| case.stage == records::Stage::Screening);
-    Ok(if only_tuning_points_failed { Exit::Success } else { Exit::Failure })
+    let only_expected_failures = built.failures.iter().all(|(case, failure)| {
+        case.stage == records::Stage::Screening || failure.status == records::Status::Unsupported
+    });
+    Ok(if only_expected_failures { Exit::Success } else { Exit::Failure })
 }

@@ -195,5 +195,8 @@ fn compile(
         store: shared.cache.folder().to_owned(),
     };
     // Whatever became of the compiler, the kernel did not compile.
-    Ok(worker.ask(&request, batch[0].time_limit)?.map_err(Failure::compile))
+    Ok(worker.ask(&request, batch[0].time_limit)?.map_err(|failure| match failure.status {
+        records::Status::Unsupported => failure,
+        _ => Failure::compile(failure),
+    }))
 }

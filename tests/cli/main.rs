@@ -3,6 +3,7 @@
 mod actions_runner;
 mod calibrate;
 mod compare;
+mod gemm;
 mod gpu;
 mod history;
 mod import;

@@ -101,6 +101,10 @@ impl Toolchain {
 
     /// Compiles programs that [`Program::batches_with`] each other, or one alone, into `store`.
     pub fn compile(&self, programs: &[Program], store: &Store) -> Result<Vec<Artifact>, Failure> {
+        // Before the compiler is missed: no build could have held such a program.
+        for program in programs.iter().filter(|program| !program.architectures.is_empty()) {
+            self.architecture_for(program)?;
+        }
         let location = self.location.as_deref().ok_or_else(|| {
             Failure::compile(format!("the prebuilt kernels lack this one, and {} is not installed here. Run `bench-suite build` again on the same suite", self.compiler.name))
         })?;
@@ -146,7 +150,18 @@ impl Toolchain {
             .architecture
             .as_deref()
             .ok_or_else(|| Failure::compile("no GPU architecture is known; pass --arch"))?;
-        Ok(format!("{architecture}{}", if program.architecture_specific { "a" } else { "" }))
+        if program.architectures.is_empty() {
+            return Ok(architecture.to_owned());
+        }
+        let chip = |name: &str| name.trim_end_matches(char::is_alphabetic).to_owned();
+        let own = program.architectures.iter().find(|name| chip(name) == chip(architecture));
+        own.cloned().ok_or_else(|| {
+            Failure::unsupported(format!(
+                "{} needs the instructions of {}, which {architecture} lacks",
+                program.entry.name,
+                program.architectures.join(" or ")
+            ))
+        })
     }
 }
 

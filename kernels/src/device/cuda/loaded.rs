@@ -22,7 +22,7 @@ const MAX_PLAIN_LAUNCHES: usize = 16;
 pub struct Kernels<'a>(HashMap<&'a str, (CudaFunction, u32)>);
 
 impl<'a> Kernels<'a> {
-    /// The metrics describe the first kernel.
+    /// The metrics describe the kernel that takes the most registers.
     pub fn resolve(
         module: &Arc<CudaModule>,
         artifact: &Artifact,
@@ -30,7 +30,7 @@ impl<'a> Kernels<'a> {
         occupancy: Option<u32>,
         outcome: &mut Outcome,
     ) -> Result<Self, Failure> {
-        let mut kernels = HashMap::new();
+        let (mut kernels, mut most_registers) = (HashMap::new(), 0);
         for launch in passes.iter().flatten() {
             if kernels.contains_key(&*launch.kernel) {
                 continue;
@@ -39,9 +39,10 @@ impl<'a> Kernels<'a> {
                 Failure::launch(format!("the source has no kernel `{}`. A CUDA kernel must be declared `extern \"C\" __global__`", launch.kernel))
             })?;
             let residency = occupancy::configure(&function, launch, occupancy)?;
-            if kernels.is_empty() {
+            if function.num_regs()? > most_registers {
+                most_registers = function.num_regs()?;
                 let metrics = [
-                    ("registers", f64::from(function.num_regs()?)),
+                    ("registers", f64::from(most_registers)),
                     ("spill_bytes", f64::from(function.local_size_bytes()?)),
                     (
                         "shared_bytes",

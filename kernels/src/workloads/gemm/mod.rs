@@ -1,15 +1,20 @@
 //! Row-major FP32 matrix product: `C = A · B`, with A of m × k and B of k × n.
 
 mod cpu;
+mod defaults;
+mod inputs;
 mod published;
 mod reference;
+mod tensor;
+mod tuned;
 
-use records::Work;
+use records::{Settings, Work};
 
+use self::inputs::Inputs;
 use super::GPU_BACKENDS;
-use crate::array::{ArrayJob, Buffer, BufferId, Check, Element, Fill, Procedure, Tolerance};
+use crate::array::{ArrayJob, Buffer, BufferId, Check, Element, Fill, Procedure};
 use crate::device::Sgemm;
-use crate::{Axis, Backend, Description, Job, Point, Variant, Workload};
+use crate::{Argument, Axis, Backend, Description, Job, Point, Variant, Workload};
 
 const A: BufferId = BufferId(0);
 const B: BufferId = BufferId(1);
@@ -38,6 +43,7 @@ impl Gemm {
                 size("n", "columns of B and C"),
                 size("m", "rows of A and C").same_as("n"),
                 size("k", "columns of A and rows of B").same_as("n"),
+                Inputs::axis(),
             ],
             variants: vec![
                 Variant::new(
@@ -50,13 +56,25 @@ impl Gemm {
                     "published",
                     "the same tiling on the host, with tn counting vectors",
                     &[Backend::Cpu],
-                    cpu::published_parameters(),
+                    cpu::published::parameters(),
+                ),
+                Variant::new(
+                    "tuned",
+                    "large register tiles on the FP32 units, with loads a slab ahead",
+                    GPU_BACKENDS,
+                    tuned::parameters(),
                 ),
                 Variant::new(
                     "tuned",
                     "packed panels, and a register tile that suits the instruction set",
                     &[Backend::Cpu],
-                    cpu::tuned_parameters(),
+                    cpu::tuned::parameters(),
+                ),
+                Variant::new(
+                    "tensor",
+                    "FP32 in and out, split over the FP16 tensor cores of an sm_90 GPU",
+                    &[Backend::Cuda],
+                    tensor::parameters(),
                 ),
                 Variant::new("vendor", "cuBLAS in true FP32", &[Backend::Cuda], Vec::new()),
             ],
@@ -65,18 +83,18 @@ impl Gemm {
 }
 
 impl Problem {
+    fn of(point: &Point) -> Self {
+        Self { m: point.size("m"), n: point.size("n"), k: point.size("k") }
+    }
+
     fn work(self) -> Work {
         let (m, n, k) = (self.m as f64, self.n as f64, self.k as f64);
         Work { flop: Some(2.0 * m * n * k), bytes: Some(4.0 * (m * k + k * n + m * n)) }
     }
 
-    /// No term is negative, so errors are relative to the answer, and k roundings add up as √k.
-    /// The worst-case bound, k roundings, would let a missing term pass.
-    fn tolerance(self) -> Tolerance {
-        Tolerance {
-            absolute: 0.0,
-            relative: 4.0 * (1.0 + (self.k as f64).sqrt()) * Element::F32.unit_roundoff(),
-        }
+    /// The last three of every GPU kernel of ours.
+    fn arguments(self) -> [Argument; 3] {
+        [self.m, self.n, self.k].map(|extent| (extent as i32).into())
     }
 }
 
@@ -85,24 +103,37 @@ impl Workload for Gemm {
         &self.0
     }
 
+    fn default_parameters(&self, point: &Point) -> Settings {
+        match (point.target.backend(), point.variant.as_str()) {
+            (Backend::Cpu, "tuned") => cpu::tuned::defaults(Problem::of(point)),
+            (backend, "tuned") => tuned::defaults(Problem::of(point), backend),
+            (_, "tensor") => tensor::defaults(Problem::of(point)),
+            _ => Settings::new(),
+        }
+    }
+
     fn job(&self, point: &Point) -> Result<Box<dyn Job>, String> {
-        let problem @ Problem { m, n, k } =
-            Problem { m: point.size("m"), n: point.size("n"), k: point.size("k") };
-        let buffers = vec![
-            Buffer::new("A", Element::F32, m * k, Fill::random(0)),
-            Buffer::new("B", Element::F32, k * n, Fill::random(1)),
+        let (problem @ Problem { m, n, k }, inputs) = (Problem::of(point), Inputs::of(point));
+        let [a, b] = inputs.fills(problem);
+        let mut buffers = vec![
+            Buffer::new("A", Element::F32, m * k, a),
+            Buffer::new("B", Element::F32, k * n, b),
             Buffer::new("C", Element::F32, m * n, Fill::Constant(POISON)),
             Buffer::answer(m * n),
         ];
         let kernel = match (point.target.backend(), point.variant.as_str()) {
-            (Backend::Cpu, _) => cpu::kernel(problem, point),
+            (Backend::Cpu, "tuned") => cpu::tuned::kernel(problem, point),
+            (Backend::Cpu, _) => cpu::published::kernel(problem, point),
+            (_, "tuned") => tuned::kernel(problem, point, &buffers)?,
+            (_, "tensor") => tensor::kernel(problem, point, &mut buffers)?,
             (_, "vendor") => {
                 Procedure::Cublas(Sgemm { a: A, b: B, c: C, m: m as i32, n: n as i32, k: k as i32 })
             }
             _ => published::kernel(problem, point, &buffers)?,
         };
         let reference = Some(reference::procedure(problem, point.target, &buffers));
-        let checks = vec![Check::elements(C, ANSWER, problem.tolerance())];
+        let term_roundings = if point.variant == "tensor" { tensor::TERM_ROUNDINGS } else { 0.0 };
+        let checks = vec![Check::elements(C, ANSWER, inputs.tolerance(k, term_roundings))];
         Ok(Box::new(ArrayJob {
             point: point.clone(),
             work: problem.work(),

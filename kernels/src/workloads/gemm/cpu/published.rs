@@ -1,25 +1,13 @@
-//! GEMM on the host's threads. A task owns a bm × bn tile of C. For each slab of bk it packs its
-//! pieces of A and B into panels, and runs a register tile over them.
+//! The paper's tiling on the host. For each slab a task packs its pieces of A and B into panels,
+//! and runs a register tile over them.
 
 use pulp::{Simd, WithSimd};
-use rayon::prelude::*;
 
-use super::{A, B, C, Problem};
-use crate::array::{HostMemory, Procedure};
+use super::{Problem, Tile, for_each_tile, tile_parameters};
+use crate::array::Procedure;
 use crate::{Axis, Point};
 
-fn tile_parameters([bm, bn, bk]: [(i64, &[i64]); 3]) -> Vec<Axis> {
-    let axis = |name, help, (default, candidates): (i64, &[i64])| {
-        Axis::integer(name, help, 1..=4096, default).tuned_over(candidates)
-    };
-    vec![
-        axis("bm", "rows of a task's tile", bm),
-        axis("bn", "columns of a task's tile", bn),
-        axis("bk", "depth of a slab", bk),
-    ]
-}
-
-pub fn published_parameters() -> Vec<Axis> {
+pub fn parameters() -> Vec<Axis> {
     let register_axis = |name, help| Axis::choice(name, help, &[1, 2, 4], 1).tuned_over(&[1, 2, 4]);
     let mut parameters =
         tile_parameters([(32, &[32, 64, 128]), (32, &[32, 64, 128]), (32, &[8, 16, 32])]);
@@ -30,56 +18,21 @@ pub fn published_parameters() -> Vec<Axis> {
     parameters
 }
 
-pub fn tuned_parameters() -> Vec<Axis> {
-    tile_parameters([(258, &[126, 258, 516]), (512, &[256, 512, 1024]), (256, &[128, 256, 384])])
-}
-
 pub fn kernel(problem: Problem, point: &Point) -> Procedure {
-    let [bm, bn, bk] = ["bm", "bn", "bk"].map(|name| point.size(name));
-    let registers = (point.variant == "published").then(|| (point.size("tm"), point.size("tn")));
-    let tiling = Tiling { problem, bm, bn, bk, registers };
-    Procedure::host(move |memory, _| tiling.multiply(memory))
+    let [bm, bn, bk, tm, tn] = ["bm", "bn", "bk", "tm", "tn"].map(|name| point.size(name));
+    Procedure::host(move |memory, _| {
+        for_each_tile(memory, problem, [bm, bn], |tile| {
+            pulp::Arch::new().dispatch(Task { problem, bk, registers: (tm, tn), tile });
+        });
+    })
 }
 
-#[derive(Clone, Copy)]
-struct Tiling {
-    problem: Problem,
-    bm: usize,
-    bn: usize,
-    bk: usize,
-    /// Rows and vectors of the register tile; `None` for the most that the processor holds.
-    registers: Option<(usize, usize)>,
-}
-
-/// One tile of C, as its rows.
 struct Task<'a> {
-    tiling: Tiling,
-    a: &'a [f32],
-    b: &'a [f32],
-    rows: Vec<&'a mut [f32]>,
-}
-
-impl Tiling {
-    fn multiply(self, memory: &mut HostMemory) {
-        let Problem { n, k, .. } = self.problem;
-        let [a, b, c] = memory.each([A, B, C]);
-        let (a, b) = (a.view::<f32>(), b.view::<f32>());
-        c.view_mut::<f32>().par_chunks_mut(self.bm * n).zip(a.par_chunks(self.bm * k)).for_each(
-            |(band, a)| {
-                let mut tasks: Vec<Task<'_>> = (0..n)
-                    .step_by(self.bn)
-                    .map(|left| Task { tiling: self, a, b: &b[left..], rows: Vec::new() })
-                    .collect();
-                for row in band.chunks_mut(n) {
-                    tasks
-                        .iter_mut()
-                        .zip(row.chunks_mut(self.bn))
-                        .for_each(|(task, piece)| task.rows.push(piece));
-                }
-                tasks.into_par_iter().for_each(|task| pulp::Arch::new().dispatch(task));
-            },
-        );
-    }
+    problem: Problem,
+    bk: usize,
+    /// Rows and vectors of the register tile.
+    registers: (usize, usize),
+    tile: Tile<'a>,
 }
 
 impl WithSimd for Task<'_> {
@@ -87,37 +40,23 @@ impl WithSimd for Task<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let widest = if S::REGISTER_COUNT >= 32 { (6, 4) } else { (6, 2) };
         macro_rules! dispatch {
             ($(($rows:literal, $vectors:literal)),*) => {
-                match self.tiling.registers.unwrap_or(widest) {
+                match self.registers {
                     $(($rows, $vectors) => self.run::<S, $rows, $vectors>(simd),)*
                     other => unreachable!("the description allows no register tile {other:?}"),
                 }
             };
         }
-        dispatch!(
-            (1, 1),
-            (1, 2),
-            (1, 4),
-            (2, 1),
-            (2, 2),
-            (2, 4),
-            (4, 1),
-            (4, 2),
-            (4, 4),
-            (6, 2),
-            (6, 4)
-        );
+        dispatch!((1, 1), (1, 2), (1, 4), (2, 1), (2, 2), (2, 4), (4, 1), (4, 2), (4, 4));
     }
 }
 
 impl Task<'_> {
     #[inline(always)]
-    fn run<S: Simd, const ROWS: usize, const VECTORS: usize>(mut self, simd: S) {
-        let Tiling { problem: Problem { n, k, .. }, bk, .. } = self.tiling;
-        let (height, width, panel_width) =
-            (self.rows.len(), self.rows[0].len(), VECTORS * S::F32_LANES);
+    fn run<S: Simd, const ROWS: usize, const VECTORS: usize>(self, simd: S) {
+        let Self { problem: Problem { n, k, .. }, bk, tile: Tile { a, b, mut rows }, .. } = self;
+        let (height, width, panel_width) = (rows.len(), rows[0].len(), VECTORS * S::F32_LANES);
         let (row_panels, column_panels, bk) =
             (height.div_ceil(ROWS), width.div_ceil(panel_width), bk.min(k));
         let zeros = [simd.splat_f32s(0.0); VECTORS];
@@ -130,14 +69,14 @@ impl Task<'_> {
             let depth = bk.min(k - start);
             for row in 0..height {
                 for (packed, &value) in
-                    a_panels[row / ROWS * bk..].iter_mut().zip(&self.a[row * k + start..][..depth])
+                    a_panels[row / ROWS * bk..].iter_mut().zip(&a[row * k + start..][..depth])
                 {
                     packed[row % ROWS] = value;
                 }
             }
             for (left, sums) in (0..width).step_by(panel_width).zip(sums.chunks_mut(row_panels)) {
                 for (step, packed) in b_panel[..depth].iter_mut().enumerate() {
-                    let source = &self.b[(start + step) * n + left..];
+                    let source = &b[(start + step) * n + left..];
                     let packed: &mut [f32] = bytemuck::cast_slice_mut(packed);
                     if left + panel_width <= width {
                         packed.copy_from_slice(&source[..panel_width]);
@@ -151,7 +90,7 @@ impl Task<'_> {
             }
         }
 
-        for (row, output) in self.rows.iter_mut().enumerate() {
+        for (row, output) in rows.iter_mut().enumerate() {
             for (panel, piece) in output.chunks_mut(panel_width).enumerate() {
                 let values: &[f32] =
                     bytemuck::cast_slice(&sums[panel * row_panels + row / ROWS][row % ROWS]);
