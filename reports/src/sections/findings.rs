@@ -4,6 +4,7 @@ use analysis::stats::Difference;
 use analysis::study::{
     ModelComparison, SearchResult, SearchScenario, Speedup, Study, compare_strategies, group,
 };
+use records::Quantity;
 
 use super::cells::{number, ratio};
 use super::quoting::{device, implementation, problem, tally, word};
@@ -21,7 +22,8 @@ struct Findings {
 
 pub fn section(study: &Study, models: &[ModelComparison], searches: &[SearchScenario]) -> Section {
     let mut findings = Findings::default();
-    let models: Vec<_> = models.iter().map(|comparison| comparison.best).collect();
+    let mut models: Vec<_> = models.iter().map(|comparison| comparison.best).collect();
+    models.retain(|speedup| speedup.subject.summary.case.quantity == Quantity::Time);
     findings.speedups(study, "SYCL against CUDA, each at its best", &models);
     let mut tuned = study.speedups();
     tuned.retain(|speedup| speedup.subject.summary.case.variant != "vendor");
