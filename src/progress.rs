@@ -1,6 +1,7 @@
 //! Progress on standard error: a bar on a terminal, and plain lines in a log.
 
 use std::io::{self, IsTerminal};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
@@ -13,7 +14,7 @@ const TEMPLATE: &str = "{bar:24} {pos}/{len} {left} {wide_msg}";
 pub struct Display {
     /// Hidden off a terminal, where it only counts.
     bar: ProgressBar,
-    last_line: Instant,
+    last_line: Mutex<Instant>,
 }
 
 /// From the average so far. Rounds are shuffled, so that is a fair guess; a recent rate is not.
@@ -42,29 +43,30 @@ impl Display {
         );
         bar.set_length(0);
         bar.enable_steady_tick(Duration::from_millis(500));
-        Self { bar, last_line: Instant::now() }
+        Self { bar, last_line: Mutex::new(Instant::now()) }
     }
 }
 
 impl suite::Progress for Display {
-    fn expect(&mut self, steps: usize) {
+    fn expect(&self, steps: usize) {
         self.bar.inc_length(steps as u64);
     }
 
-    fn begin(&mut self, case: &str) {
+    fn begin(&self, case: &str) {
         self.bar.set_message(case.to_owned());
     }
 
-    fn advance(&mut self, steps: usize) {
+    fn advance(&self, steps: usize) {
         self.bar.inc(steps as u64);
-        if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
+        let mut last_line = self.last_line.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.bar.is_hidden() && last_line.elapsed() >= LINE_INTERVAL {
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
             say(&format!("{done}/{total} done, {}", time_left(self.bar.elapsed(), done, total)));
-            self.last_line = Instant::now();
+            *last_line = Instant::now();
         }
     }
 
-    fn note(&mut self, message: &str) {
+    fn note(&self, message: &str) {
         self.bar.suspend(|| say(message));
     }
 }

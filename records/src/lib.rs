@@ -9,6 +9,7 @@ mod entry;
 mod error;
 mod folder;
 mod manifest;
+mod merge;
 mod round;
 mod run;
 mod search;
@@ -24,7 +25,10 @@ pub use claim::{Claim, Expectation, Scope};
 pub use entry::{Entry, Session, WallTime};
 pub use error::Error;
 pub use folder::{is_run_folder, latest_run, runs_in};
-pub use manifest::{Experiment, FORMAT_VERSION, Host, Manifest, Origin, Shard, SuiteFile};
+pub use manifest::{
+    Experiment, FORMAT_VERSION, Host, Manifest, Origin, Shard, SuiteFile, TuneRequest,
+};
+pub use merge::{MergeError, merge, missing_shards};
 pub use round::{Conditions, Costs, Outcome, Round, Status, Summary, median};
 pub use run::{CaseResult, Run};
 pub use search::{Search, SearchMode, Trace};

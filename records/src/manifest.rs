@@ -39,6 +39,8 @@ pub struct Manifest {
     pub missing_backends: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tune: Option<TuneRequest>,
     #[serde(default)]
     pub experiments: Vec<Experiment>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -63,6 +65,7 @@ impl Manifest {
             filter: None,
             missing_backends: BTreeMap::new(),
             shard: None,
+            tune: None,
             experiments: Vec::new(),
             claims: Vec::new(),
         }
@@ -107,10 +110,20 @@ pub struct Host {
 }
 
 /// Part `index` (from 1) of `count`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
     pub index: u32,
     pub count: u32,
+    /// A hash of the whole plan, which every shard of one run shares.
+    pub plan: String,
+}
+
+/// The options of `tune SUITE`, which makes every experiment a search.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TuneRequest {
+    pub strategy: Option<String>,
+    pub budget: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use crate::folder::{LOG_FILE, MANIFEST_FILE};
-use crate::{Case, Entry, Error, Manifest, Run, Setup};
+use crate::{Case, Entry, Error, Manifest, Run, Setup, SuiteFile};
 
 const UNFINISHED_MANIFEST_FILE: &str = ".run.json.new";
 
@@ -24,22 +24,31 @@ impl Writer {
         let writer = Self::lock(folder, manifest)?;
         // Another writer may have come and gone between the first look and the lock.
         ensure_vacant(folder)?;
-        let unfinished = folder.join(UNFINISHED_MANIFEST_FILE);
-        let write_manifest = || -> io::Result<()> {
-            let mut file = File::create(&unfinished)?;
-            file.write_all(&serde_json::to_vec_pretty(&writer.run.manifest)?)?;
-            file.sync_all()?;
-            fs::rename(&unfinished, folder.join(MANIFEST_FILE))
-        };
-        write_manifest().map_err(Error::io("write to", folder))?;
+        writer.write_manifest(folder)?;
         Ok(writer)
     }
 
-    /// Continues a run, first dropping a last line that was cut short.
-    pub fn resume(folder: &Path) -> Result<Self, Error> {
+    fn write_manifest(&self, folder: &Path) -> Result<(), Error> {
+        let unfinished = folder.join(UNFINISHED_MANIFEST_FILE);
+        let write = || -> io::Result<()> {
+            let mut file = File::create(&unfinished)?;
+            file.write_all(&serde_json::to_vec_pretty(&self.run.manifest)?)?;
+            file.sync_all()?;
+            fs::rename(&unfinished, folder.join(MANIFEST_FILE))
+        };
+        write().map_err(Error::io("write to", folder))
+    }
+
+    /// Continues a run, first dropping a last line that was cut short. The files that `suite`
+    /// names may have changed since, and the run then keeps the new ones.
+    pub fn resume(folder: &Path, suite: &SuiteFile) -> Result<Self, Error> {
         let mut writer = Self::lock(folder, Manifest::read(folder)?)?;
         let whole_bytes = writer.run.replay(&writer.log, &writer.log_path)?;
         writer.log.set_len(whole_bytes).map_err(Error::io("write to", &writer.log_path))?;
+        if writer.run.manifest.suite.as_ref() != Some(suite) {
+            writer.run.manifest.suite = Some(suite.clone());
+            writer.write_manifest(folder)?;
+        }
         Ok(writer)
     }
 
@@ -86,6 +95,13 @@ impl Writer {
     pub fn declare(&mut self, case: Case) -> Result<usize, Error> {
         self.append(Entry::Case(case))?;
         Ok(self.run.cases.len() - 1)
+    }
+
+    /// Ends the writing, and gives the run as [`Run::open`] would read it.
+    pub fn finish(mut self) -> Result<Run, Error> {
+        self.sync()?;
+        self.run.retain_cases(|result| !result.stale);
+        Ok(self.run)
     }
 
     /// Waits until what was appended would survive a loss of power.

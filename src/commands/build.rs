@@ -40,7 +40,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let mut prebuilder = Prebuilder::new(&arguments.arch)?;
     let (_, plan) = arguments.selecting.plan(&suite, |target| prebuilder.probe(target))?;
     let interrupt = signals::watch()?;
-    let built = prebuilder.build(&plan, &arguments.out, &mut progress::Display::new(), &interrupt);
+    let built = prebuilder.build(&plan, &arguments.out, &progress::Display::new(), &interrupt);
     signals::pass_on(&interrupt)?;
     let built = built?;
     built.notes.iter().for_each(|note| say(note));

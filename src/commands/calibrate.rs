@@ -87,11 +87,9 @@ fn measure(arguments: &Arguments) -> anyhow::Result<Vec<Night>> {
         say(&format!("Run {number} of {}, into {}", arguments.runs, folder.display()));
         let name = format!("run-{number}");
         let run = run::Arguments {
-            selecting: arguments.selecting.clone(),
             out: Some(folder.join(&name)),
             kernels: arguments.kernels.clone(),
-            resume: false,
-            dry_run: false,
+            ..run::Arguments::of(arguments.selecting.clone())
         };
         let (run, _) = run::measure(&suite, run)?.context("nothing was measured")?;
         Ok(Night::new(name, run))

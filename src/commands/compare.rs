@@ -121,11 +121,23 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
         Format::Json => serde_json::to_string_pretty(&comparison)? + "\n",
         Format::Junit => reports::junit(&comparison),
     })?;
-    Ok(match comparison.decision {
-        Decision::Fail if !accept => Exit::Failure,
-        Decision::Undecided if !accept => Exit::Undecided,
+    Ok(exit_of(&comparison))
+}
+
+fn exit_of(comparison: &Comparison) -> Exit {
+    match comparison.decision {
+        Decision::Fail if !comparison.accepted => Exit::Failure,
+        Decision::Undecided if !comparison.accepted => Exit::Undecided,
         _ => Exit::Success,
-    })
+    }
+}
+
+/// Gates one run against another by the defaults, and prints the result as text.
+pub fn two_runs(base: (&Path, Run), new: (&Path, Run)) -> anyhow::Result<Exit> {
+    let [base, new] = [base, new].map(|(path, run)| Night::new(name_of(path), run));
+    let comparison = gate::compare(&[base], &new, &Options::default())?;
+    print(&render::text(&document(&comparison, usize::MAX)))?;
+    Ok(exit_of(&comparison))
 }
 
 /// The comparison as a part of a report. With no `path`, the run is the latest.

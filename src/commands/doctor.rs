@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
-    let mut machine = Machine::new(arguments.kernels.as_deref(), &Interrupt::default())?;
+    let mut machine = Machine::new(0, arguments.kernels.as_deref(), &Interrupt::default())?;
     for target in Target::ALL {
         let (state, detail) = machine
             .setup(target)

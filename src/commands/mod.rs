@@ -4,11 +4,15 @@ mod build;
 mod calibrate;
 mod check;
 mod compare;
+mod describe;
 mod doctor;
 mod history;
 mod import;
+mod init;
 mod list;
+mod merge;
 mod report;
+mod reproduce;
 mod run;
 mod selecting;
 mod tune;
@@ -29,10 +33,15 @@ pub enum Command {
     Calibrate(calibrate::Arguments),
     Import(import::Arguments),
     Tune(tune::Arguments),
+    Reproduce(reproduce::Arguments),
+    Merge(merge::Arguments),
     Build(build::Arguments),
     Check(check::Arguments),
     List(list::Arguments),
     Doctor(doctor::Arguments),
+    Init(init::Arguments),
+    Completions(describe::Completions),
+    Schema(describe::Schema),
     #[command(name = suite::worker::SUBCOMMAND, hide = true)]
     Worker,
 }
@@ -47,6 +56,11 @@ impl Command {
             Self::Check(arguments) => check::execute(arguments),
             Self::List(arguments) => list::execute(arguments),
             Self::Doctor(arguments) => doctor::execute(arguments),
+            Self::Reproduce(arguments) => reproduce::execute(arguments),
+            Self::Merge(arguments) => merge::execute(arguments),
+            Self::Init(arguments) => init::execute(arguments),
+            Self::Completions(arguments) => describe::completions(arguments),
+            Self::Schema(arguments) => describe::schema(arguments),
             Self::Worker => suite::worker::serve().map(|()| Exit::Success),
             Self::Compare(arguments) => compare::execute(arguments),
             Self::History(arguments) => history::execute(arguments),

@@ -115,7 +115,7 @@ fn open_all(names: &[PathBuf]) -> Result<Vec<Run>> {
 }
 
 /// A run folder wins over a recorded run of the same name.
-fn open(name: &Path) -> Result<Run> {
+pub fn open(name: &Path) -> Result<Run> {
     if !records::is_run_folder(name) {
         if let Some(recorded) = name.to_str().and_then(reference_data::recorded_run) {
             return Ok(recorded?);

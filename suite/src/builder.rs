@@ -5,7 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use kernels::compile::{Artifact, Store, Toolchain};
+use kernels::compile::{Artifact, CacheUse, Store, Toolchain};
 use kernels::{Failure, Program};
 
 use crate::interrupt::{Interrupt, Interrupted, POLL};
@@ -65,7 +65,8 @@ pub struct Builder {
     shared: Arc<Shared>,
     prebuilt: Option<Store>,
     interrupt: Interrupt,
-    threads: Vec<JoinHandle<Result<(), Interrupted>>>,
+    threads: Mutex<Vec<JoinHandle<Result<(), Interrupted>>>>,
+    cache_use: Option<CacheUse>,
 }
 
 impl Builder {
@@ -76,16 +77,18 @@ impl Builder {
             cache: Store::user_cache(),
             closing: Interrupt::default(),
         };
+        let cache_use = CacheUse::begin(&shared.cache);
         Self {
             shared: Arc::new(shared),
             prebuilt,
             interrupt: interrupt.clone(),
-            threads: Vec::new(),
+            threads: Mutex::default(),
+            cache_use,
         }
     }
 
     /// Starts on what is not built yet, in about this order.
-    pub fn submit(&mut self, units: impl IntoIterator<Item = Unit>) {
+    pub fn submit(&self, units: impl IntoIterator<Item = Unit>) {
         let mut state = self.shared.lock();
         let mut families: Vec<Vec<Unit>> = Vec::new();
         for unit in units {
@@ -117,9 +120,10 @@ impl Builder {
             families.iter().flat_map(|family| family.chunks(batch_size)).map(<[Unit]>::to_vec),
         );
 
-        while self.threads.len() < cores.min(state.queue.len()) {
+        let mut threads = self.threads.lock().unwrap_or_else(PoisonError::into_inner);
+        while threads.len() < cores.min(state.queue.len()) {
             let shared = self.shared.clone();
-            self.threads.push(thread::spawn(move || compile_batches(&shared)));
+            threads.push(thread::spawn(move || compile_batches(&shared)));
         }
         self.shared.changed.notify_all();
     }
@@ -139,7 +143,13 @@ impl Drop for Builder {
     fn drop(&mut self) {
         self.shared.closing.signal.store(usize::MAX, std::sync::atomic::Ordering::Relaxed);
         self.shared.changed.notify_all();
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        let threads =
+            std::mem::take(self.threads.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let has_compiled = !threads.is_empty();
+        threads.into_iter().for_each(|thread| drop(thread.join()));
+        if let Some(cache_use) = self.cache_use.take().filter(|_| has_compiled) {
+            cache_use.end_and_trim();
+        }
     }
 }
 

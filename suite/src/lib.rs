@@ -1,10 +1,11 @@
 //! Suite files, planning and worker supervision of bench-suite.
 //!
-//! A [`Suite`] and a [`Selection`] of what a [`Machine`] can run give a [`Plan`], which a
-//! [`Runner`] measures into a run folder.
+//! A [`Suite`] and a [`Selection`] of what a [`Machine`] can run give a [`Plan`], which
+//! [`execute`] measures into a run folder.
 
 mod builder;
 mod choice;
+mod device_lock;
 pub mod expression;
 mod file;
 mod interrupt;
@@ -25,4 +26,4 @@ pub use interrupt::Interrupt;
 pub use machine::Machine;
 pub use plan::{Available, Plan, PlannedCase, PlannedSpace, Selection};
 pub use prebuild::{Prebuilder, Prebuilt};
-pub use runner::{Progress, Runner};
+pub use runner::{Progress, execute};

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, ensure};
 use kernels::compile::{Artifact, Store};
 use kernels::device::{cuda, processor};
 use kernels::{Failure, Lane, Target};
 use records::{Compiler, Device, DeviceKind, Setup};
 
 use crate::builder::Builder;
-use crate::interrupt::Interrupt;
+use crate::interrupt::{Interrupt, Interrupted};
 use crate::plan::Available;
 use crate::toolchains::Toolchains;
 use crate::worker::{Request, Worker};
@@ -19,7 +21,7 @@ const OPEN_TIME_LIMIT: Duration = Duration::from_secs(120);
 
 pub struct Machine {
     pub(crate) toolchains: Toolchains,
-    pub(crate) builder: Builder,
+    pub(crate) builder: Arc<Builder>,
     pub(crate) interrupt: Interrupt,
     /// Which GPU of those that the process can see.
     ordinal: usize,
@@ -27,20 +29,43 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// `kernels` is a folder that `build` wrote.
-    pub fn new(kernels: Option<&Path>, interrupt: &Interrupt) -> anyhow::Result<Self> {
-        let ordinal = 0;
-        let gpu = cuda::gpus().map(|mut gpus| gpus.swap_remove(ordinal));
+    /// With the GPU `ordinal`, if it has any. `kernels` is a folder that `build` wrote.
+    pub fn new(
+        ordinal: usize,
+        kernels: Option<&Path>,
+        interrupt: &Interrupt,
+    ) -> anyhow::Result<Self> {
+        let gpu = gpu(ordinal)?;
         let toolchains =
             Toolchains::new(gpu.as_ref().ok().map(|gpu| gpu.architecture.clone()), kernels)?;
-        let devices =
-            HashMap::from([(Lane::CudaDriver, gpu), (Lane::Host, Ok(processor::describe()))]);
+        let builder = Arc::new(Builder::new(kernels.map(Store::at), interrupt));
         Ok(Self {
             toolchains,
-            builder: Builder::new(kernels.map(Store::at), interrupt),
+            builder,
             interrupt: interrupt.clone(),
             ordinal,
-            devices,
+            devices: known_devices(gpu),
+        })
+    }
+
+    /// The same machine with another of its GPUs. The two share their compiled kernels.
+    pub fn with_gpu(&self, ordinal: usize) -> anyhow::Result<Self> {
+        let gpu = gpu(ordinal)?;
+        if let (Ok(gpu), Some(Ok(first))) = (&gpu, self.devices.get(&Lane::CudaDriver)) {
+            ensure!(
+                gpu.name == first.name,
+                "GPU {} is {} and GPU {ordinal} is {}: one run needs GPUs of one model",
+                self.ordinal,
+                first.name,
+                gpu.name
+            );
+        }
+        Ok(Self {
+            toolchains: self.toolchains.clone(),
+            builder: self.builder.clone(),
+            interrupt: self.interrupt.clone(),
+            ordinal,
+            devices: known_devices(gpu),
         })
     }
 
@@ -58,12 +83,8 @@ impl Machine {
             _ => Ok(self.toolchains.get(target)?.compiler.clone()),
         });
         if compiler.is_ok() && !self.devices.contains_key(&target.lane()) {
-            let opened =
-                self.open(target.lane(), 0).unwrap_or_else(|error| Err(Failure::launch(error)));
-            self.devices.insert(
-                target.lane(),
-                opened.map(|(_, device)| device).map_err(|failure| failure.message),
-            );
+            let device = self.describe(target.lane()).map_err(|error| format!("{error:#}"));
+            self.devices.insert(target.lane(), device);
         }
         match (self.devices.get(&target.lane()).cloned(), compiler) {
             (Some(Ok(device)), Ok(compiler)) => {
@@ -92,23 +113,60 @@ impl Machine {
         Ok(unit.map(|unit| unit.key))
     }
 
-    /// A fresh worker with the lane's device open.
-    pub(crate) fn open(
+    /// Waits until what a lane's device needs is compiled.
+    pub(crate) fn support(
         &mut self,
         lane: Lane,
-        seed: u64,
-    ) -> anyhow::Result<Result<(Worker, Device), Failure>> {
-        let support: Result<Option<Artifact>, Failure> = match self.submit_support(lane) {
+    ) -> Result<Result<Option<Artifact>, Failure>, Interrupted> {
+        Ok(match self.submit_support(lane) {
             Ok(Some(key)) => self.builder.wait_for(&key)?.map(Some),
             other => other.map(|_| None),
-        };
-        let support = match support {
-            Ok(support) => support,
-            Err(failure) => return Ok(Err(failure)),
-        };
+        })
+    }
+
+    /// A fresh worker with the lane's device open.
+    pub(crate) fn open(
+        &self,
+        lane: Lane,
+        support: Option<Artifact>,
+        seed: u64,
+    ) -> anyhow::Result<Result<(Worker, Device), Failure>> {
         let mut worker = Worker::start(&self.interrupt)?;
         let device = worker
             .ask(&Request::Open { lane, ordinal: self.ordinal, support, seed }, OPEN_TIME_LIMIT)?;
         Ok(device.map(|device| (worker, device)))
     }
+
+    /// Only a SYCL runtime knows its own device.
+    fn describe(&mut self, lane: Lane) -> anyhow::Result<Device> {
+        let support = self.support(lane)??;
+        Ok(self.open(lane, support, 0)??.1)
+    }
+
+    /// A name for the lane's GPU that every run on this host agrees on. `None` for a CPU.
+    pub(crate) fn gpu_identity(&self, lane: Lane) -> Option<String> {
+        let device_of = |lane| self.devices.get(&lane)?.as_ref().ok();
+        let device = device_of(lane).filter(|device| device.kind == DeviceKind::Gpu)?;
+        let through_cuda = device_of(Lane::CudaDriver).filter(|gpu| gpu.name == device.name);
+        Some(
+            through_cuda.map_or_else(
+                || format!("{} {}", device.name, self.ordinal),
+                |gpu| gpu.uuid.clone(),
+            ),
+        )
+    }
+}
+
+/// The NVIDIA GPU of that number, or why the machine has none at all.
+fn gpu(ordinal: usize) -> anyhow::Result<Result<Device, String>> {
+    Ok(match cuda::gpus() {
+        Ok(gpus) => Ok(gpus.get(ordinal).cloned().with_context(|| {
+            format!("there is no GPU {ordinal}: this process sees {}, numbered from 0", gpus.len())
+        })?),
+        Err(reason) => Err(reason),
+    })
+}
+
+fn known_devices(gpu: Result<Device, String>) -> HashMap<Lane, Result<Device, String>> {
+    HashMap::from([(Lane::CudaDriver, gpu), (Lane::Host, Ok(processor::describe()))])
 }

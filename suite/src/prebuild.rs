@@ -41,7 +41,7 @@ impl Prebuilder {
         mut self,
         plan: &Plan,
         folder: &Path,
-        progress: &mut dyn Progress,
+        progress: &dyn Progress,
         interrupt: &Interrupt,
     ) -> anyhow::Result<Prebuilt> {
         if let Some(space) = plan.spaces.iter().find(|space| space.size() > MAX_SPACE) {
@@ -73,7 +73,7 @@ impl Prebuilder {
         let store = Store::at(folder);
         write_index(&store, units.values().map(|(unit, _)| &*unit.toolchain))?;
 
-        let mut builder = Builder::new(None, interrupt);
+        let builder = Builder::new(None, interrupt);
         builder.submit(units.values().map(|(unit, _)| unit.clone()));
         progress.expect(units.len());
         let mut failures = Vec::new();

@@ -46,6 +46,7 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
             && suite.experiments.iter().any(|experiment| experiment.scales_down),
         missing_backends: selection.missing.clone(),
         experiments: experiments.collect(),
+        tune: suite.tune.clone(),
         claims: suite.claims.clone(),
         ..Manifest::new(&suite.title, Origin::Measured)
     }

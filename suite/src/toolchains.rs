@@ -15,6 +15,7 @@ use crate::file::Measure;
 /// In a folder that `build` wrote: the compilers that it used.
 const INDEX_FILE: &str = "toolchains.json";
 
+#[derive(Clone)]
 pub struct Toolchains {
     /// Such as `sm_90`; `None` with no NVIDIA GPU.
     architecture: Option<String>,

@@ -1,6 +1,7 @@
 //! Finding compilers, running them, and keeping what they make.
 
 mod acpp;
+mod cache_limit;
 mod cuda;
 mod dpcpp;
 mod nvrtc;
@@ -17,6 +18,7 @@ use std::time::Instant;
 use records::{Compiler, Seconds};
 use serde::{Deserialize, Serialize};
 
+pub use cache_limit::CacheUse;
 pub use store::Store;
 
 use crate::{Failure, Program, SourceFile, Target, source_file};

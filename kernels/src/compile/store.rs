@@ -55,7 +55,11 @@ impl Store {
     pub fn get(&self, key: &str) -> Option<Artifact> {
         let entry: Entry = serde_json::from_slice(&fs::read(self.entry_path(key)).ok()?).ok()?;
         let path = self.binary_path(&entry.binary);
-        let matches = || fs::read(&path).is_ok_and(|bytes| hash_of_bytes(&bytes) == entry.binary);
+        let matches = || {
+            super::cache_limit::mark_used(&path);
+            fs::read(&path).is_ok_and(|bytes| hash_of_bytes(&bytes) == entry.binary)
+        };
+        super::cache_limit::mark_used(&self.entry_path(key));
         let intact = *self.intact.lock().ok()?.entry(entry.binary.clone()).or_insert_with(matches);
         intact.then_some(Artifact {
             path,

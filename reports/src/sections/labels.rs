@@ -110,7 +110,10 @@ fn partial(run: &Run) -> Notice {
         is_cut_short.then(|| {
             format!("The run did not finish{lacking}. Continue it with “bench-suite run --resume”.")
         }),
-        manifest.shard.map(|shard| format!("It is shard {} of {}.", shard.index, shard.count)),
+        manifest
+            .shard
+            .as_ref()
+            .map(|shard| format!("It is shard {} of {}.", shard.index, shard.count)),
         manifest.filter.as_ref().map(|text| format!("Only cases that match “{text}” were run.")),
     ];
     let reasons: Vec<_> = reasons.into_iter().flatten().collect();

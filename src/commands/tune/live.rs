@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use records::{CaseResult, Run};
+use records::{CaseResult, Run, TuneRequest};
 use suite::{Choice, Suite};
 
 use super::Format;
@@ -57,16 +57,15 @@ fn search(path: PathBuf, arguments: super::Arguments) -> anyhow::Result<Run> {
         ..
     } = arguments;
     let mut suite = Suite::load(&path)?;
-    let strategy = strategy
-        .map(|name| tuning::Strategy::named(&name))
-        .transpose()?
-        .map(|strategy| strategy.name);
-    suite.tune_everything(strategy, budget.map(|budget| u32::try_from(budget).unwrap_or(u32::MAX)));
+    let budget = budget.map(|budget| u32::try_from(budget).unwrap_or(u32::MAX));
+    suite.tune_everything(TuneRequest { strategy, budget })?;
     suite.seed = seed.map_or(suite.seed, u64::from);
     let selecting = Selecting { suite: path, backend, filter };
-    let (run, folder) =
-        run::measure(&suite, run::Arguments { selecting, out, kernels, resume, dry_run: false })?
-            .context("nothing was measured")?;
+    let (run, folder) = run::measure(
+        &suite,
+        run::Arguments { out, kernels, resume, ..run::Arguments::of(selecting) },
+    )?
+    .context("nothing was measured")?;
     say(&format!(
         "The run is in {0}. Export it with: bench-suite tune {0} --format header",
         folder.display()

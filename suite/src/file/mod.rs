@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kernels::Workload;
-use records::{Claim, SuiteFile};
+use records::{Claim, SuiteFile, TuneRequest};
 
 pub use experiment::{Design, Experiment};
 pub use grid::Grid;
@@ -38,6 +38,8 @@ pub struct Suite {
     pub title: String,
     pub seed: u64,
     pub experiments: Vec<Experiment>,
+    /// Set by [`Suite::tune_everything`].
+    pub tune: Option<TuneRequest>,
     pub claims: Vec<Claim>,
     pub workloads: Vec<Arc<dyn Workload>>,
 }
@@ -101,6 +103,7 @@ impl Suite {
             title: wire.title.unwrap_or_else(|| file.file_name.clone()),
             seed: wire.seed.unwrap_or(DEFAULT_SEED),
             claims: wire.claim.iter().map(check_claim).collect::<Result<_, _>>()?,
+            tune: None,
             experiments,
             workloads,
         })
@@ -108,13 +111,17 @@ impl Suite {
 
     /// Makes every experiment one search for the best of its parameters. A strategy or a budget
     /// that is not given follows from the size of each space.
-    pub fn tune_everything(&mut self, strategy: Option<&'static str>, budget: Option<u32>) {
+    pub fn tune_everything(&mut self, request: TuneRequest) -> anyhow::Result<()> {
+        let strategy = request.strategy.as_deref().map(tuning::Strategy::named).transpose()?;
+        let strategies = strategy.into_iter().map(|strategy| strategy.name).collect();
         let search = Search {
-            strategies: strategy.into_iter().collect(),
-            budgets: budget.into_iter().collect(),
+            strategies,
+            budgets: request.budget.into_iter().collect(),
             ..Search::default()
         };
         self.experiments.iter_mut().for_each(|experiment| experiment.search_with(&search));
+        self.tune = Some(request);
+        Ok(())
     }
 
     pub fn workload(&self, name: &str) -> Option<&Arc<dyn Workload>> {

@@ -5,6 +5,7 @@ mod combinations;
 mod expansion;
 mod selection;
 mod space;
+mod split;
 
 use std::collections::HashSet;
 

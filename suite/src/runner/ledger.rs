@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use records::{Case, Entry, Setup, Writer};
+use records::{Case, CaseResult, Entry, Setup, Writer};
 
 pub struct Ledger {
     pub writer: Writer,
@@ -16,6 +16,24 @@ impl Ledger {
             by_name: live.map(|(index, result)| (result.case.name.clone(), index)).collect(),
             writer,
         }
+    }
+
+    pub fn result(&self, case: usize) -> &CaseResult {
+        &self.writer.run().cases[case]
+    }
+
+    pub fn rounds_left(&self, case: usize) -> usize {
+        let result = self.result(case);
+        if result.is_finished() {
+            0
+        } else {
+            result.case.planned_rounds as usize - result.rounds.len()
+        }
+    }
+
+    pub fn is_due(&self, case: usize, round: u32) -> bool {
+        let result = self.result(case);
+        !result.is_finished() && round < result.case.planned_rounds && !result.has_round(round)
     }
 
     /// The index of the case. Earlier results stand only if nothing about it has changed.

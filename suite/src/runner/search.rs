@@ -3,20 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use kernels::Lane;
-use records::{Entry, Search, SearchMode, Stage, Trace};
+use records::{Entry, Search, Stage, Trace};
 
 use super::Runner;
+use super::attempt::DeviceWorker;
 use crate::plan::{PlannedCase, PlannedSpace};
-use crate::worker::Worker;
 
 /// The case in the run of each point that has been screened.
 pub type Screened = BTreeMap<usize, usize>;
-
-/// The points that are measured before any search begins.
-pub fn replayed_points(space: &PlannedSpace) -> impl Iterator<Item = PlannedCase> {
-    let count = if space.mode() == SearchMode::Replayed { space.size() } else { 0 };
-    (0..count).map(|point| space.case(point, Stage::Screening))
-}
 
 /// One seed of one strategy at one budget.
 struct Searcher {
@@ -77,8 +71,9 @@ impl Runner<'_> {
                 traces: seeds.iter().map(trace).collect(),
             };
             // A resumed run comes to the same traces again.
-            if !self.run().searches.contains(&search) {
-                self.ledger.writer.append(Entry::Search(search))?;
+            let mut ledger = self.ledger();
+            if !ledger.writer.run().searches.contains(&search) {
+                ledger.writer.append(Entry::Search(search))?;
             }
         }
         let leaders = finalists.into_iter().map(|point| space.case(point, Stage::Finalist));
@@ -97,7 +92,7 @@ impl Runner<'_> {
         screened: &mut Screened,
     ) -> anyhow::Result<()> {
         // One worker serves the whole space, and with it one reference answer.
-        let mut workers: HashMap<Lane, Worker> = HashMap::new();
+        let mut workers: HashMap<Lane, DeviceWorker> = HashMap::new();
         loop {
             let mut wanted = BTreeSet::new();
             for Searcher { search, .. } in &mut *searchers {
@@ -118,7 +113,8 @@ impl Runner<'_> {
 
     /// Lower is better. `None` for a point with no timing.
     fn cost(&self, case: usize) -> Option<f64> {
-        let result = &self.run().cases[case];
+        let ledger = self.ledger();
+        let result = ledger.result(case);
         result.value().map(|value| {
             if result.case.quantity.higher_is_better() { value.recip() } else { value }
         })
