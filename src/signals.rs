@@ -8,7 +8,7 @@ use suite::Interrupt;
 pub fn watch() -> anyhow::Result<Interrupt> {
     let interrupt = Interrupt::default();
     for signal in [SIGINT, SIGTERM, SIGHUP] {
-        if !is_ignored(signal) {
+        if signal != SIGHUP || !is_ignored(signal) {
             signal_hook::flag::register_usize(signal, interrupt.signal.clone(), signal as usize)?;
         }
     }

@@ -118,6 +118,10 @@ pub struct Shard {
     pub plan: String,
 }
 
+impl Shard {
+    pub const MAX_COUNT: u32 = 10_000;
+}
+
 /// The options of `tune SUITE`, which makes every experiment a search.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

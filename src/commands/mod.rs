@@ -15,6 +15,7 @@ mod report;
 mod reproduce;
 mod run;
 mod selecting;
+mod submit;
 mod tune;
 
 use clap::Subcommand;
@@ -34,6 +35,7 @@ pub enum Command {
     Import(import::Arguments),
     Tune(tune::Arguments),
     Reproduce(reproduce::Arguments),
+    Submit(submit::Arguments),
     Merge(merge::Arguments),
     Build(build::Arguments),
     Check(check::Arguments),
@@ -57,6 +59,7 @@ impl Command {
             Self::List(arguments) => list::execute(arguments),
             Self::Doctor(arguments) => doctor::execute(arguments),
             Self::Reproduce(arguments) => reproduce::execute(arguments),
+            Self::Submit(arguments) => submit::execute(arguments),
             Self::Merge(arguments) => merge::execute(arguments),
             Self::Init(arguments) => init::execute(arguments),
             Self::Completions(arguments) => describe::completions(arguments),

@@ -17,6 +17,7 @@ mod prebuild;
 pub mod provenance;
 pub mod replay;
 mod runner;
+pub mod slurm;
 mod toolchains;
 pub mod worker;
 

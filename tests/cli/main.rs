@@ -18,6 +18,7 @@ mod report;
 mod routes;
 mod searching;
 mod sharding;
+mod slurm;
 mod suites;
 mod support;
 mod timings;

@@ -55,22 +55,26 @@ pub fn resume(
     Ok(Writer::resume(folder, &suite.file)?)
 }
 
-/// `runs/2027-01-02T134500Z-paper`, numbered if another run took that name in the same second.
+/// `runs/2027-01-02T134500Z-paper`, for a run that `started` then.
+pub fn default_name(started: &str, suite: &Suite) -> PathBuf {
+    let time = started.split('.').next().unwrap_or_default().replace(':', "");
+    let is_plain =
+        |character: &char| character.is_ascii_alphanumeric() || "-_".contains(*character);
+    let stem: String = suite.stem().chars().filter(is_plain).take(60).collect();
+    Path::new(RUNS_FOLDER).join(format!("{time}Z-{stem}"))
+}
+
+/// Numbered if another run took the default name in the same second.
 pub fn create(manifest: &Manifest, suite: &Suite) -> anyhow::Result<PathBuf> {
-    let time = manifest.started.split('.').next().unwrap_or_default().replace(':', "");
-    let stem: String = suite
-        .stem()
-        .chars()
-        .filter(|character| character.is_ascii_alphanumeric() || "-_".contains(*character))
-        .take(60)
-        .collect();
+    let name = default_name(&manifest.started, suite);
     let make = || {
         fs::create_dir_all(RUNS_FOLDER)?;
-        for number in 1.. {
-            let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-            let folder = Path::new(RUNS_FOLDER).join(format!("{time}Z-{stem}{suffix}"));
+        let mut folder = name.clone();
+        for number in 2.. {
             match fs::create_dir(&folder) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    folder = name.with_added_extension(number.to_string())
+                }
                 created => return created.map(|()| folder),
             }
         }

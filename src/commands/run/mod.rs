@@ -1,7 +1,7 @@
 //! `bench-suite run`.
 
 mod dry;
-mod folder;
+pub mod folder;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -43,16 +43,17 @@ pub struct Arguments {
     pub dry_run: bool,
 }
 
-const MAX_SHARDS: u32 = 10_000;
-
 fn shard(text: &str) -> Result<(u32, u32), String> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
     numbers
-        .filter(|(index, count)| (1..=*count).contains(index) && *count <= MAX_SHARDS)
+        .filter(|(index, count)| (1..=*count).contains(index) && *count <= Shard::MAX_COUNT)
         .ok_or_else(|| {
-            format!("write it as 2/4: shards count from 1, and there are at most {MAX_SHARDS}")
+            format!(
+                "write it as 2/4: shards count from 1, and there are at most {}",
+                Shard::MAX_COUNT
+            )
         })
 }
 

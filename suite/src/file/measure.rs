@@ -102,7 +102,7 @@ pub fn fraction(written: &At<Scalar>) -> Result<f64, Mistake> {
     value.filter(|value| value.is_finite() && *value >= 0.0).ok_or_else(unclear)
 }
 
-fn duration(written: &At<Scalar>) -> Result<Duration, Mistake> {
+pub fn duration(written: &At<Scalar>) -> Result<Duration, Mistake> {
     // Lower case first: to humantime, `M` is a month.
     let parsed = match &written.0 {
         Value::Text(text) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),

@@ -8,6 +8,7 @@ mod measure;
 mod own;
 mod resolve;
 mod search;
+mod slurm;
 mod spanned;
 mod wire;
 
@@ -40,6 +41,7 @@ pub struct Suite {
     pub experiments: Vec<Experiment>,
     /// Set by [`Suite::tune_everything`].
     pub tune: Option<TuneRequest>,
+    pub slurm: crate::slurm::Resources,
     pub claims: Vec<Claim>,
     pub workloads: Vec<Arc<dyn Workload>>,
 }
@@ -104,6 +106,12 @@ impl Suite {
             seed: wire.seed.unwrap_or(DEFAULT_SEED),
             claims: wire.claim.iter().map(check_claim).collect::<Result<_, _>>()?,
             tune: None,
+            slurm: wire
+                .slurm
+                .as_ref()
+                .map(slurm::WireSlurm::check)
+                .transpose()?
+                .unwrap_or_default(),
             experiments,
             workloads,
         })

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::own::{WireCommand, WireKernel};
 use super::search::{WireOnline, WireSearch};
+use super::slurm::WireSlurm;
 use super::spanned::{At, Many, Named, Scalar};
 
 /// Axes with their values. Every combination is a case.
@@ -27,6 +28,7 @@ pub struct WireSuite {
     pub kernel: Option<Named<WireKernel>>,
     /// Workloads that run other programs, by name.
     pub command: Option<Named<WireCommand>>,
+    pub slurm: Option<WireSlurm>,
     #[serde(default)]
     #[schemars(!default)]
     pub experiment: Vec<WireExperiment>,

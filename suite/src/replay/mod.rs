@@ -26,11 +26,6 @@ const LIMIT_MIB: u64 = 1024;
 /// The spaces of a run folder, or the one of a CSV file, a Kernel Tuner cache or T4 results.
 pub fn read(path: &Path) -> anyhow::Result<Vec<Landscape>> {
     let cannot_replay = || format!("cannot replay {}", path.display());
-    if let Some(recorded) =
-        path.to_str().filter(|_| !path.exists()).and_then(reference_data::recorded_run)
-    {
-        return landscapes_of(&recorded?).with_context(cannot_replay);
-    }
     if path.is_dir() {
         return landscapes_of(&Run::open(path)?).with_context(cannot_replay);
     }

@@ -28,6 +28,7 @@ impl<'a> Kernels<'a> {
         artifact: &Artifact,
         passes: &'a [Vec<Launch>],
         occupancy: Option<u32>,
+        census: &occupancy::Census,
         outcome: &mut Outcome,
     ) -> Result<Self, Failure> {
         let (mut kernels, mut most_registers) = (HashMap::new(), 0);
@@ -38,7 +39,7 @@ impl<'a> Kernels<'a> {
             let function = module.load_function(&artifact.symbol(&launch.kernel)).map_err(|_| {
                 Failure::launch(format!("the source has no kernel `{}`. A CUDA kernel must be declared `extern \"C\" __global__`", launch.kernel))
             })?;
-            let residency = occupancy::configure(&function, launch, occupancy)?;
+            let residency = occupancy::configure(&function, launch, occupancy, census)?;
             if function.num_regs()? > most_registers {
                 most_registers = function.num_regs()?;
                 let metrics = [

@@ -21,6 +21,7 @@ use self::cublas::Cublas;
 use self::loaded::Loaded;
 use self::memory::Memory;
 use self::monitor::Monitor;
+use self::occupancy::Census;
 use self::timer::Timer;
 use super::{Code, Device};
 use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};
@@ -36,6 +37,7 @@ pub struct CudaDevice {
     stream: Arc<CudaStream>,
     memory: Memory,
     timer: Timer,
+    census: Census,
     monitor: Monitor,
     modules: HashMap<PathBuf, Arc<CudaModule>>,
     cublas: Option<Arc<Cublas>>,
@@ -55,6 +57,7 @@ impl CudaDevice {
         let support = driver::load_module(&context, support)?;
         Ok(Self {
             memory: Memory::new(&stream, &support, description.compute_units)?,
+            census: Census::new(&stream, &support, description.compute_units)?,
             timer: Timer::new(&stream, &support, description.cache_bytes)?,
             description,
             stream,
@@ -131,8 +134,14 @@ impl Device for CudaDevice {
         self.loaded = match code {
             Code::Device { artifact, passes, occupancy } => {
                 let module = self.module(&artifact)?;
-                let kernels =
-                    loaded::Kernels::resolve(&module, &artifact, passes, occupancy, outcome)?;
+                let kernels = loaded::Kernels::resolve(
+                    &module,
+                    &artifact,
+                    passes,
+                    occupancy,
+                    &self.census,
+                    outcome,
+                )?;
                 Loaded::launches(&self.stream, &kernels, passes, &self.memory)?
             }
             Code::Cublas(product) => {

@@ -1,18 +1,25 @@
 //! Limiting the blocks that are resident on a multiprocessor, as Kokkos does: by claiming shared
-//! memory that the kernel never uses. Unlike Kokkos, it asks the driver what comes of each claim.
+//! memory that the kernel never uses.
+//!
+//! The driver's answer is not enough. The carve-out is only a hint, and an H100 asked for 16 KiB
+//! sets up 64, while the driver goes on counting blocks for 16. So each claim is also tried on a
+//! kernel that counts the blocks which really share a multiprocessor.
+
+use std::sync::Arc;
 
 use cudarc::driver::sys::{
     self, CUdevice_attribute as DeviceAttribute, CUfunction_attribute as Attribute,
 };
-use cudarc::driver::{CudaFunction, result};
+use cudarc::driver::{CudaFunction, CudaModule, CudaStream, result};
 
+use super::driver::{Allocation, Call};
 use crate::{Failure, Launch};
 
 const WARP_THREADS: u32 = 32;
 /// Leaves the split between L1 and shared memory to the driver.
 const DEFAULT_CARVE_OUT: i32 = -1;
-/// Shared memory is handed out in units no larger than this.
-const SHARED_GRANULE_BYTES: u32 = 256;
+/// More than the highest multiprocessor number of any GPU.
+const MULTIPROCESSOR_SLOTS: usize = 1024;
 
 pub struct Residency {
     pub blocks: u32,
@@ -40,6 +47,7 @@ pub fn configure(
     function: &CudaFunction,
     launch: &Launch,
     percent: Option<u32>,
+    census: &Census,
 ) -> Result<Residency, Failure> {
     let most_threads = function.max_threads_per_block()?;
     if launch.block_threads() > most_threads as u64 {
@@ -62,16 +70,8 @@ pub fn configure(
         )));
     }
 
-    // Functions outlive cases, so both attributes are set every time.
     let blocks_with = |carve_out: i32, dynamic_bytes: u32| -> Result<u32, Failure> {
-        function.set_attribute(
-            Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-            carve_out,
-        )?;
-        function.set_attribute(
-            Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-            dynamic_bytes as i32,
-        )?;
+        claim(function, carve_out, dynamic_bytes)?;
         Ok(function.occupancy_max_active_blocks_per_multiprocessor(
             threads,
             dynamic_bytes as usize,
@@ -91,24 +91,93 @@ pub fn configure(
         return Ok(residency(natural, launch.dynamic_shared_bytes));
     }
 
-    // The smallest carve-out that can hold the wanted blocks leaves the most L1, and the least
-    // padding that shuts out one more block then sets the count.
-    let mut carve_out = 0;
-    while carve_out < 100
-        && blocks_with(carve_out, launch.dynamic_shared_bytes + SHARED_GRANULE_BYTES)? < wanted
-    {
-        carve_out += 1;
-    }
-    let (mut too_little, mut enough) = (launch.dynamic_shared_bytes, max_dynamic_bytes);
-    while enough - too_little > 1 {
-        let middle = too_little.midpoint(enough);
-        if blocks_with(carve_out, middle)? > wanted {
-            too_little = middle;
-        } else {
-            enough = middle;
+    // The smallest carve-out that works leaves the most L1.
+    let mut tried = None;
+    for carve_out in 0..=100 {
+        if blocks_with(carve_out, launch.dynamic_shared_bytes)? < wanted {
+            continue;
+        }
+        // The least padding that shuts out one more block.
+        let (mut too_little, mut enough) = (launch.dynamic_shared_bytes, max_dynamic_bytes);
+        while enough - too_little > 1 {
+            let middle = too_little.midpoint(enough);
+            if blocks_with(carve_out, middle)? > wanted {
+                too_little = middle
+            } else {
+                enough = middle
+            }
+        }
+        let is_last = carve_out == 100;
+        if tried.replace(enough) == Some(enough) && !is_last {
+            continue;
+        }
+        let predicted = blocks_with(carve_out, enough)?;
+        let counted = census.count(threads, carve_out, static_bytes + enough, predicted + 1)?;
+        if (predicted, counted) == (wanted, wanted) || is_last {
+            return Ok(residency(counted.min(natural), enough));
         }
     }
-    Ok(residency(blocks_with(carve_out, enough)?, enough))
+    Ok(residency(
+        blocks_with(DEFAULT_CARVE_OUT, launch.dynamic_shared_bytes)?,
+        launch.dynamic_shared_bytes,
+    ))
+}
+
+/// Functions outlive cases, so both attributes are set every time.
+fn claim(function: &CudaFunction, carve_out: i32, dynamic_bytes: u32) -> Result<(), Failure> {
+    function
+        .set_attribute(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carve_out)?;
+    Ok(function.set_attribute(
+        Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        dynamic_bytes as i32,
+    )?)
+}
+
+/// Runs `census` of `support.cu`.
+pub struct Census {
+    stream: Arc<CudaStream>,
+    function: CudaFunction,
+    multiprocessors: u32,
+    /// The highest count, and then each multiprocessor's present one.
+    counts: Allocation,
+}
+
+impl Census {
+    pub fn new(
+        stream: &Arc<CudaStream>,
+        support: &Arc<CudaModule>,
+        multiprocessors: u32,
+    ) -> Result<Self, Failure> {
+        let counts = Allocation::new((1 + MULTIPROCESSOR_SLOTS) * size_of::<u32>())?;
+        Ok(Self {
+            stream: stream.clone(),
+            function: support.load_function("census")?,
+            multiprocessors,
+            counts,
+        })
+    }
+
+    /// The most blocks of this shape on one multiprocessor, when each is offered twice `enough`.
+    fn count(
+        &self,
+        threads: u32,
+        carve_out: i32,
+        shared_bytes: u32,
+        enough: u32,
+    ) -> Result<u32, Failure> {
+        claim(&self.function, carve_out, shared_bytes)?;
+        self.counts.queue_set(0, &self.stream)?;
+        let call = Call::linear(
+            &self.function,
+            2 * enough * self.multiprocessors,
+            threads,
+            &[self.counts.address, self.counts.address + size_of::<u32>() as u64],
+        );
+        Call { shared_bytes, ..call }.queue(&self.stream)?;
+        let mut most = [0];
+        self.counts.read(0, &mut most, &self.stream)?;
+        Ok(most[0])
+    }
 }
 
 #[cfg(test)]

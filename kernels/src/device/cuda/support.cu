@@ -122,3 +122,19 @@ extern "C" __global__ void hold(volatile HoldFlags* flags, Index timeout_ns) {
     }
   }
 }
+
+// Finds the most blocks that are on one multiprocessor at once. Each stays long enough for all
+// that fit to arrive.
+extern "C" __global__ void census(unsigned* most, unsigned* present) {
+  constexpr Index stay_ns = 20000;
+  unsigned multiprocessor;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+  if (threadIdx.x == 0) {
+    atomicMax(most, atomicAdd(present + multiprocessor, 1) + 1);
+    for (const Index start = nanoseconds(); nanoseconds() - start < stay_ns;) {
+    }
+    atomicSub(present + multiprocessor, 1);
+    __threadfence();
+  }
+  __syncthreads();
+}
