@@ -16,5 +16,6 @@ dependencies:
   - dpcpp_linux-64=2025.3.2
   # SYCL's CPU device.
   - intel-opencl-rt=2025.3.2
-  # For development: the workflows' linter.
+  # For development: the workflows' linters.
   - actionlint
+  - shellcheck
