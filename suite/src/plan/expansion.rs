@@ -280,7 +280,7 @@ impl Expansion<'_> {
 
 /// Tells each case of an occupancy sweep the next higher setting among otherwise equal cases.
 fn link_occupancies(cases: &mut [PlannedCase]) {
-    let mut sweeps: HashMap<(Point, Option<Cache>), Vec<(i64, usize)>> = HashMap::new();
+    let mut sweeps: HashMap<_, Vec<(i64, usize)>> = HashMap::new();
     for (index, planned) in cases
         .iter()
         .enumerate()

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use kernels::Lane;
 use kernels::compile::hash_of;
 use kernels::workloads::HOST_SOURCE_HASH;
-use records::{Case, Entry, Outcome, Round};
+use records::{Case, Entry, Outcome, Round, Status};
 
 use super::attempt::DeviceWorker;
 use super::{Runner, schedule};
@@ -107,6 +107,14 @@ impl Runner<'_> {
                 self.compiling(|machine| machine.builder.wait_for_all())?;
             }
             let outcome = self.attempt(case, round, worker)?;
+            // Slurm and systemd signal every process of a job. A worker or compiler that dies of
+            // that, a moment before the signal reaches us, says nothing about the case.
+            if matches!(outcome.status, Status::Crashed | Status::Failed) {
+                std::thread::sleep(4 * crate::interrupt::POLL);
+            }
+            if outcome.status.is_failure() {
+                self.machine.interrupt.check()?;
+            }
             self.record(case, round, outcome)?;
         }
         Ok(())
