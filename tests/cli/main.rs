@@ -21,5 +21,6 @@ mod sharding;
 mod slurm;
 mod suites;
 mod support;
+mod sync;
 mod timings;
 mod toolchains;

@@ -78,7 +78,7 @@ fn the_sycl_kernels_run_and_validate_through_the_runtime() {
         .exits(0);
     let run = scratch.open("run");
     assert_eq!(run.setups[0].route, Some(Route::Runtime));
-    for workload in ["copy", "prk-stencil", "gemm"] {
+    for workload in ["copy", "prk-stencil", "gemm", "sync"] {
         let results: Vec<_> =
             run.cases.iter().filter(|result| result.case.workload == workload).collect();
         assert!(

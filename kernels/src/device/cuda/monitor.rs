@@ -1,6 +1,7 @@
 //! Clocks, throttling and other users of the card, from NVML. Without NVML nothing is noted.
 
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use nvml_wrapper::bitmasks::device::ThrottleReasons;
 use nvml_wrapper::enum_wrappers::device::{Clock, TemperatureSensor};
@@ -24,15 +25,33 @@ pub fn driver_release() -> Option<String> {
     nvml()?.sys_driver_version().ok()
 }
 
-pub struct Monitor(Option<Device<'static>>);
+/// Asking takes longer than the shortest cases do, and NVML's readings change more slowly than this.
+const READING_LIFETIME: Duration = Duration::from_millis(10);
+
+pub struct Monitor {
+    device: Option<Device<'static>>,
+    last: Option<(Instant, Conditions)>,
+}
 
 impl Monitor {
     pub fn open(uuid: &str) -> Self {
-        Self(nvml().and_then(|nvml| nvml.device_by_uuid(uuid).ok()))
+        Self { device: nvml().and_then(|nvml| nvml.device_by_uuid(uuid).ok()), last: None }
     }
 
-    pub fn observe(&self, conditions: &mut Conditions) {
-        let Some(device) = &self.0 else { return };
+    pub fn observe(&mut self, conditions: &mut Conditions) {
+        match &self.last {
+            Some((taken, last)) if taken.elapsed() < READING_LIFETIME => {
+                conditions.clone_from(last)
+            }
+            _ => {
+                self.read(conditions);
+                self.last = Some((Instant::now(), conditions.clone()));
+            }
+        }
+    }
+
+    fn read(&self, conditions: &mut Conditions) {
+        let Some(device) = &self.device else { return };
         conditions.sm_clock_mhz = device.clock_info(Clock::SM).ok();
         conditions.memory_clock_mhz = device.clock_info(Clock::Memory).ok();
         conditions.temperature_c = device.temperature(TemperatureSensor::Gpu).ok();

@@ -5,14 +5,22 @@ use std::time::Instant;
 use records::{Cache, Outcome, Quantity, Work};
 
 use super::Experiment;
-use super::expected::Tally;
+use super::expected::{Tally, most_exact};
 use crate::{Bench, Failure, Job, Program};
 
 pub const MOST_REPEATS: usize = 1 << 20;
 /// Where one call takes a millisecond, as on a contended cell, a few already give a steady rate.
 const FEWEST_REPEATS: usize = 4;
-/// Pairs of runs in one request to a rig.
-pub const MOST_PAIRS: usize = 32;
+/// Threads leave their start in step, and fall into their steady pattern only after some bodies:
+/// fences on a full GPU come out a fifth off with 4 to 16 of them.
+const STEADY_REPEATS: usize = 64;
+/// How many times longer than the clock needs a run may be, to come nearer to that.
+const STEADY_ALLOWANCE: f64 = 25.0;
+/// In one request to a rig.
+pub const MOST_RUNS: usize = 64;
+/// The runs of one sample. What drifts, or alternates from launch to launch, falls on both bodies
+/// alike: on a full GPU the two orders of a pair can differ by a third.
+const TURNS: [Body; 4] = [Body::Baseline, Body::Test, Body::Test, Body::Baseline];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Body {
@@ -39,7 +47,7 @@ pub struct Length {
 }
 
 impl Length {
-    /// The warm-up passes once through the loop that the timed part spends its time in.
+    /// Quick bodies warm up the unrolled loop, whose instructions must be fetched before they count.
     fn new(repeats: usize, unroll: usize) -> Self {
         Self { warm_up: if repeats < unroll { 1 } else { unroll }, repeats }
     }
@@ -78,30 +86,38 @@ pub trait Rig {
 pub struct Differencing<R> {
     experiment: Experiment,
     rig: R,
-    repeats: usize,
-    pairs_taken: usize,
+    length: Length,
 }
 
 impl<R: Rig> Differencing<R> {
     pub fn new(experiment: Experiment, rig: R) -> Self {
-        Self { experiment, rig, repeats: FEWEST_REPEATS, pairs_taken: 0 }
+        Self { experiment, rig, length: Length { warm_up: 0, repeats: 0 } }
     }
 
-    /// The power of two at which a test run first lasts `long_enough`.
-    fn calibrate(&mut self, bench: &mut Bench, long_enough: f64) -> Result<usize, Failure> {
+    /// Repeats are a power of two, so that most rounds of a case choose the same.
+    fn calibrate(&mut self, bench: &mut Bench, long_enough: f64) -> Result<Length, Failure> {
         let mut repeats = FEWEST_REPEATS;
-        while repeats < MOST_REPEATS {
+        loop {
             // The quicker of two, since an interrupted run would end the search early.
             let length = Length::new(repeats, self.rig.unroll());
             let times = self.rig.time(bench, length, &[Body::Test; 2])?;
             let shortfall = long_enough / times.into_iter().fold(f64::INFINITY, f64::min);
-            if shortfall <= 1.0 {
-                break;
+            let scaled = |factor: f64| (repeats as f64 * factor.min(64.0)).ceil() as usize;
+            if shortfall <= 1.0 || repeats == MOST_REPEATS {
+                let affordable = 1 << scaled(STEADY_ALLOWANCE * shortfall).max(1).ilog2();
+                return Ok(Length {
+                    repeats: STEADY_REPEATS.min(affordable).max(repeats),
+                    ..length
+                });
             }
-            let wanted = (repeats as f64 * shortfall.min(64.0)).ceil() as usize;
-            repeats = wanted.next_power_of_two().min(MOST_REPEATS);
+            repeats = scaled(shortfall).next_power_of_two().min(MOST_REPEATS);
         }
-        Ok(repeats)
+    }
+
+    /// Through the loop that is timed, and odd in all, so that no rotation of a warp comes full circle.
+    fn checked_length(&self) -> Length {
+        let repeats = self.length.repeats.min(self.rig.unroll()).min(most_exact(&self.experiment));
+        Length { warm_up: 1, repeats: repeats.next_multiple_of(2) }
     }
 }
 
@@ -125,35 +141,25 @@ impl<R: Rig> Job for Differencing<R> {
     fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
         let start = Instant::now();
         let long_enough = self.rig.set_up(bench, outcome)?;
-        let calibrated = self.calibrate(bench, long_enough)?;
-        self.repeats = self.experiment.repeats.unwrap_or(calibrated);
-        outcome.metrics.insert("repeats".to_owned(), self.repeats as f64);
+        self.length = self.calibrate(bench, long_enough)?;
+        self.length.repeats = self.experiment.repeats.unwrap_or(self.length.repeats);
+        outcome.metrics.insert("repeats".to_owned(), self.length.repeats as f64);
         outcome.costs.prepare = start.elapsed().into();
 
-        // Short enough for sums in a float to be exact, and odd in all, so that no rotation of a
-        // warp comes full circle.
-        let (start, unroll) = (Instant::now(), self.rig.unroll());
-        let mut length = Length::new(calibrated.min(unroll), unroll);
-        length.repeats += usize::from(length.bodies().is_multiple_of(2));
-        let tallies = self.rig.tally(bench, length)?;
+        let start = Instant::now();
+        let tallies = self.rig.tally(bench, self.checked_length())?;
         outcome.costs.validate = start.elapsed().into();
         tallies.iter().try_for_each(|tally| tally.check(&self.experiment))
     }
 
-    /// Every difference counts, whatever its sign. The bodies take turns to go first.
+    /// Every difference counts, whatever its sign.
     fn sample(&mut self, bench: &mut Bench, count: usize, _: Cache) -> Result<Vec<f64>, Failure> {
-        let length = Length::new(self.repeats, self.rig.unroll());
-        let calls = (self.repeats * self.experiment.chains()) as f64;
+        let extra_calls = (2 * self.length.repeats * self.experiment.chains()) as f64;
         let mut samples = Vec::with_capacity(count);
-        while samples.len() < count {
-            let pairs = self.pairs_taken..self.pairs_taken + MOST_PAIRS.min(count - samples.len());
-            self.pairs_taken = pairs.end;
-            let turns = [Body::BOTH, [Body::Test, Body::Baseline]];
-            let order: Vec<Body> = pairs.flat_map(|pair| turns[pair % 2]).collect();
-            let times = self.rig.time(bench, length, &order)?;
-            samples.extend(times.chunks(2).zip(order.chunks(2)).map(|(times, bodies)| {
-                let test = usize::from(bodies[1] == Body::Test);
-                (times[test] - times[1 - test]) / calls
+        for order in TURNS.repeat(count).chunks(MOST_RUNS) {
+            let times = self.rig.time(bench, self.length, order)?;
+            samples.extend(times.as_chunks().0.iter().map(|[before, first, second, after]| {
+                (first + second - before - after) / extra_calls
             }));
         }
         Ok(samples)

@@ -6,6 +6,7 @@ use super::Experiment;
 use super::catalogue::{Cells, Primitive};
 use super::differencing::Body;
 use crate::Failure;
+use crate::array::Element;
 
 /// The twins of `cells.hpp`.
 const INITIAL: u64 = 7;
@@ -18,6 +19,14 @@ fn operand(thread: u64) -> u64 {
 
 fn weight(thread: u64) -> u64 {
     thread % PERIOD + 1
+}
+
+/// The most repeats for which a sum over all threads stays below 2^24, where a float is exact.
+pub fn most_exact(experiment: &Experiment) -> usize {
+    match (experiment.element, experiment.test.cells) {
+        (Element::F32, Cells::Common) => (1 << 22) / experiment.shape.all_threads() - 2,
+        _ => usize::MAX,
+    }
 }
 
 const CHECKED: [&str; 3] = ["threads' results", "first cells", "second cells"];

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use records::{Cache, Outcome, Quantity, Status};
 
 use super::catalogue::{Cells, Mode};
-use super::differencing::{Body, Length, MOST_PAIRS, Rig};
+use super::differencing::{Body, Length, MOST_RUNS, Rig};
 use super::expected::Tally;
 use super::{Experiment, Shape};
 use crate::Argument::{self, Output};
@@ -32,6 +32,8 @@ const ELEMENTS: [Element; 3] = [Element::U64, Element::U32, Element::U64];
 pub const CALLS_PER_TRIP: usize = 32;
 /// More than any GPU holds at once, and few enough for their sums in a float to be exact.
 pub const MOST_THREADS: usize = 1 << 20;
+/// One more than the runs, for the launch that leads them.
+const MOST_REPORTS: usize = MOST_RUNS + 1;
 const AUDIT_SHAPE: (usize, usize) = (16, 64);
 /// Two runs of one kernel differ by up to a few hundred cycles at their ends.
 const LONG_ENOUGH_CYCLES: f64 = 20_000.0;
@@ -46,6 +48,7 @@ struct Report {
     arrivals: u64,
     late_blocks: u64,
     lanes: u64,
+    lacks_primitive: u64,
     checksums: [u64; 3],
 }
 
@@ -78,7 +81,7 @@ impl Gpu {
     }
 
     fn buffers(&self, shape: Shape) -> [Buffer; 3] {
-        let report_words = 2 * MOST_PAIRS * size_of::<Report>() / size_of::<u64>();
+        let report_words = MOST_REPORTS * size_of::<Report>() / size_of::<u64>();
         let buffer = |name, id: BufferId, length| {
             Buffer::new(name, ELEMENTS[id.0], length, Fill::Constant(0.0))
         };
@@ -125,7 +128,7 @@ impl Gpu {
     fn run(&self, bench: &mut Bench, launches: Vec<Launch>) -> Result<Vec<Report>, Failure> {
         let count = launches.len();
         self.load(bench, launches)?;
-        bench.device.upload(REPORTS, bytemuck::cast_slice(&[Report::zeroed(); 2 * MOST_PAIRS]))?;
+        bench.device.upload(REPORTS, bytemuck::cast_slice(&[Report::zeroed(); MOST_REPORTS]))?;
         bench.device.run(count)?;
         let bytes = bench.device.download(REPORTS)?;
         let reports = bytes.chunks_exact(size_of::<Report>()).map(bytemuck::pod_read_unaligned);
@@ -134,6 +137,9 @@ impl Gpu {
             return Err(Failure::launch(
                 "the blocks did not all start together. Is another program using part of the GPU?",
             ));
+        }
+        if reports.iter().any(|report| report.lacks_primitive > 0) {
+            return Err(Failure::unsupported("this SYCL implementation has no atomic_fence"));
         }
         Ok(reports)
     }
@@ -233,17 +239,21 @@ impl Rig for Gpu {
         order: &[Body],
     ) -> Result<Vec<f64>, Failure> {
         let shape = self.experiment.shape;
-        let launches = order.iter().enumerate();
+        // The first launch after a pause is slower, so an empty run leads, and is not counted.
         let launches = |length| {
-            launches.map(|(report, body)| timed_launch(shape, *body, report, length)).collect()
+            let runs = order.iter().map(|body| (*body, length));
+            let runs = [(Body::Test, Length { repeats: 0, ..length })].into_iter().chain(runs);
+            let launch = |(report, (body, length))| timed_launch(shape, body, report, length);
+            runs.enumerate().map(launch).collect()
         };
         if counts_cycles(&self.experiment) {
             let reports = self.run(bench, launches(length))?;
-            return Ok(reports.iter().map(|report| report.cycles as f64).collect());
+            return Ok(reports[1..].iter().map(|report| report.cycles as f64).collect());
         }
         // Events time the whole kernel, so a warm-up within it would count.
         self.load(bench, launches(Length { warm_up: 0, ..length }))?;
-        Ok(bench.device.time(order.len(), Cache::Warm)?.iter().map(|time| time.0).collect())
+        let times = bench.device.time(order.len() + 1, Cache::Warm)?;
+        Ok(times[1..].iter().map(|time| time.0).collect())
     }
 
     fn tally(&mut self, bench: &mut Bench, length: Length) -> Result<Vec<Tally>, Failure> {

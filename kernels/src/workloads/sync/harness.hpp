@@ -13,6 +13,7 @@ struct Report {
   Word arrivals;
   Word late_blocks;
   Word lanes;
+  Word lacks_primitive;
   Word checksums[3];
 };
 
@@ -107,7 +108,9 @@ BENCH_DEVICE void measure(const Model& model, Word* cells, Layout layout, unsign
   }
 
   if (model.is_leader()) model.atomic_max(&report.cycles, cycles);
-  if (model.thread() == 0) report.lanes = model.lanes();
+  if (model.thread() != 0) return;
+  report.lanes = model.lanes();
+  report.lacks_primitive = Primitive::is_fence && !Model::has_fences;
 }
 
 // Sums what a launch of `threads` threads left. Its own launch may have any size.

@@ -14,7 +14,7 @@ pub const UNROLL: usize = 8;
 /// As in the source work: enough to show what sharing a processor costs.
 const MOST_SURPLUS_THREADS: usize = 4;
 /// Spinning threads leave a barrier within a microsecond of each other.
-const LONG_ENOUGH_SECONDS: f64 = 100e-6;
+const LONG_ENOUGH_SECONDS: f64 = 200e-6;
 /// Threads that share a processor sleep at a barrier, and take tens of microseconds to wake.
 const LONG_ENOUGH_OVERSUBSCRIBED_SECONDS: f64 = 500e-6;
 

@@ -8,11 +8,19 @@ template <class T>
 using Atomic = sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device,
                                 sycl::access::address_space::global_space>;
 
+// Some AdaptiveCpp versions lack `atomic_fence`, and their older fence does nothing on a CPU.
+template <class Scope, class = void>
+constexpr bool has_atomic_fence = false;
+template <class Scope>
+constexpr bool has_atomic_fence<Scope, decltype(atomic_fence(sycl::memory_order{}, Scope{}))> =
+    true;
+
 struct Model {
   using Element = ELEMENT;
   static constexpr bool common_cell = COMMON_CELL;
   static constexpr bool dependent = DEPENDENT;
   static constexpr bool counts_cycles = COUNTS_CYCLES;
+  static constexpr bool has_fences = has_atomic_fence<sycl::memory_scope>;
   static constexpr int chains = CHAINS;
   static constexpr int unroll = UNROLL;
 
@@ -24,7 +32,10 @@ struct Model {
   int blocks() const { return item.get_group_range(0); }
   bool is_leader() const { return item.get_local_id(0) == 0; }
   int lane() const { return warp().get_local_linear_id(); }
-  int lanes() const { return warp().get_local_linear_range(); }
+  // Some implementations count the lanes that a narrow group lacks.
+  int lanes() const {
+    return std::min<int>(warp().get_local_linear_range(), item.get_local_range(0));
+  }
 
   // SYCL has no cycle counter. The driver route has PTX's; the runtime route times whole kernels.
   Word cycles() const {
@@ -43,12 +54,12 @@ struct Model {
   }
 
   // CUDA's fences are sequentially consistent.
-  template <Scope Within>
+  template <Scope Within, class SyclScope = sycl::memory_scope>
   void fence() const {
-    constexpr auto scope = Within == Scope::block    ? sycl::memory_scope::work_group
-                           : Within == Scope::device ? sycl::memory_scope::device
-                                                     : sycl::memory_scope::system;
-    sycl::atomic_fence(sycl::memory_order::seq_cst, scope);
+    constexpr SyclScope scope = Within == Scope::block    ? sycl::memory_scope::work_group
+                                : Within == Scope::device ? sycl::memory_scope::device
+                                                          : sycl::memory_scope::system;
+    if constexpr (has_atomic_fence<SyclScope>) atomic_fence(sycl::memory_order::seq_cst, scope);
   }
 
   template <class T>

@@ -12,6 +12,7 @@ struct Model {
   static constexpr bool common_cell = COMMON_CELL;
   static constexpr bool dependent = DEPENDENT;
   static constexpr bool counts_cycles = COUNTS_CYCLES;
+  static constexpr bool has_fences = true;
   static constexpr int chains = CHAINS;
   static constexpr int unroll = UNROLL;
 

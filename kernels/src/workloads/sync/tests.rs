@@ -46,7 +46,8 @@ fn each_back_end_has_its_tests() {
     assert_eq!(targets.map(tests), [23, 21, 16, 0]);
 }
 
-/// Two threads on one cell. A call costs 5, and whichever body runs first in a pair pays 640 more.
+/// Two threads on one cell. A test body is 5 quicker than a baseline body, every other run is slow,
+/// and all of them slow down.
 struct Scripted {
     program: Program,
     lost_updates: u64,
@@ -75,7 +76,7 @@ impl Rig for Scripted {
 
     fn time(&mut self, _: &mut Bench, length: Length, order: &[Body]) -> Result<Vec<f64>, Failure> {
         let time = |(index, body): (usize, &Body)| {
-            5 * length.repeats * (*body as usize + 1) + 640 * (1 - index % 2)
+            5 * length.repeats * (2 - *body as usize) + 640 * (index % 2) + 3 * index
         };
         Ok(order.iter().enumerate().map(time).map(|time| time as f64).collect())
     }
@@ -99,12 +100,12 @@ fn scripted(lost_updates: u64) -> (impl Job, Bench) {
 }
 
 #[test]
-fn the_bodies_take_turns_and_negative_differences_are_kept() {
+fn order_and_drift_cancel_and_a_negative_difference_is_kept() {
     let ((mut job, mut bench), mut outcome) = (scripted(0), Outcome::default());
     job.validate(&mut bench, &mut outcome).unwrap();
-    assert_eq!(outcome.metrics["repeats"], 64.0);
+    assert_eq!(outcome.metrics["repeats"], 128.0);
     let mut take = |count| job.sample(&mut bench, count, Cache::Warm).unwrap();
-    assert_eq!([take(1), take(69)].concat(), [-5.0, 15.0].repeat(35));
+    assert_eq!([take(1), take(69)].concat(), [-5.0; 70]);
 }
 
 #[test]
@@ -183,7 +184,9 @@ fn gpu_mismatch(experiment: &Experiment, body: Body, kernel: &str) -> Option<Str
     let Experiment { test, type_name, mode, .. } = experiment;
     expected.into_iter().find_map(|(instruction, expected)| {
         let found = count(instruction, timed);
-        (found != expected).then(|| {
+        // The call that gives an atomic's result may become one more trip of the remainder's loop.
+        let is_folded = besides == 1 && body == Body::Baseline && *mode == Mode::Latency;
+        (found != expected && !(is_folded && found + 1 == expected)).then(|| {
             format!(
                 "{} {type_name} {mode:?} {body:?}: {found} {instruction}, not {expected}",
                 test.name
