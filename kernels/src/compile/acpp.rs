@@ -9,10 +9,17 @@ use crate::Target;
 
 const HOW_TO_GET: &str = "Install AdaptiveCpp by its own guide and put its bin folder on PATH";
 
-/// CUDA's floating-point rules, and submission from the calling thread, as in a CUDA launch.
-/// `acpp` would otherwise hand each kernel to a scheduler thread.
-const FLAGS: [&str; 4] =
-    ["-std=c++17", "-O3", "-ffp-contract=fast", "-DACPP_ALLOW_INSTANT_SUBMISSION=1"];
+const FLAGS: [&str; 6] = [
+    "-std=c++17",
+    "-O3",
+    // The floating-point rule of CUDA's compilers.
+    "-ffp-contract=fast",
+    // As in a CUDA launch, the calling thread submits, and not a scheduler's.
+    "-DACPP_ALLOW_INSTANT_SUBMISSION=1",
+    // LLVM ignores `#pragma unroll` on a large loop; CUDA's compilers obey it.
+    "-mllvm",
+    "-pragma-unroll-threshold=1000000",
+];
 
 pub fn find(target: Target, architecture: Option<&str>) -> Result<(PathBuf, Compiler), String> {
     let path = tool::find("acpp").ok_or_else(|| format!("acpp was not found. {HOW_TO_GET}"))?;
