@@ -16,15 +16,17 @@
 namespace bench {
 
 template <auto Kernel, auto& Constant, class Name, class... Parts, class... Arguments>
-sycl::event submit_specialized(sycl::queue& queue, const std::uint32_t* grid,
-                               const std::uint32_t* block, std::tuple<Parts...> parts,
-                               Arguments... arguments) {
+static sycl::event submit_specialized(sycl::queue& queue, const std::uint32_t* grid,
+                                      const std::uint32_t* block, std::tuple<Parts...> parts,
+                                      Arguments... arguments) {
   constexpr int dimensions = Shape<decltype(Kernel)>::dimensions;
   const auto launch = [&](sycl::specialized<Parts>... known) {
-    return queue.parallel_for(
-        nd_range<dimensions>(grid, block), [=](sycl::nd_item<dimensions> item) {
-          Kernel(item, {ConstantOf<Kernel>{static_cast<Parts>(known)...}}, arguments...);
-        });
+    return queue.parallel_for(nd_range<dimensions>(grid, block),
+                              [=](sycl::nd_item<dimensions> item) {
+                                const Specialized<ConstantOf<Kernel>> constant{
+                                    ConstantOf<Kernel>{static_cast<Parts>(known)...}};
+                                Inlined<Kernel, Arguments...>::call(arguments..., item, constant);
+                              });
   };
   return std::apply(launch, parts);
 }
@@ -57,8 +59,9 @@ sycl::event submit_specialized(sycl::queue& queue, const std::uint32_t* grid,
     handler.set_specialization_constant<Constant>(value);
     handler.parallel_for<Name>(nd_range<dimensions>(grid, block),
                                [=](sycl::nd_item<dimensions> item, sycl::kernel_handler constants) {
-                                 Kernel(item, {constants.get_specialization_constant<Constant>()},
-                                        arguments...);
+                                 const Specialized<ConstantOf<Kernel>> constant{
+                                     constants.get_specialization_constant<Constant>()};
+                                 Inlined<Kernel, Arguments...>::call(arguments..., item, constant);
                                });
   });
 }
