@@ -129,8 +129,10 @@ impl Runtime {
 
     pub fn allocate(&self, bytes: usize) -> Result<Allocation, Failure> {
         let mut address = 0;
+        // AdaptiveCpp's CPU device refuses a size that is no multiple of the alignment.
+        let padded = bytes.max(1).next_multiple_of(256);
         // SAFETY: `address` outlives the call.
-        check(unsafe { (self.allocate)(self.session, bytes.max(1), &mut address) })?;
+        check(unsafe { (self.allocate)(self.session, padded, &mut address) })?;
         Ok(Allocation { address, bytes })
     }
 
