@@ -5,6 +5,7 @@ use std::time::Instant;
 use records::{Cache, Outcome, Quantity, Work};
 
 use super::Experiment;
+use super::catalogue::Cells;
 use super::expected::{Tally, most_exact};
 use crate::{Bench, Failure, Job, Program};
 
@@ -14,7 +15,8 @@ const FEWEST_REPEATS: usize = 4;
 /// Threads leave their start in step, and fall into their steady pattern only after some bodies:
 /// fences on a full GPU come out a fifth off with 4 to 16 of them.
 const STEADY_REPEATS: usize = 64;
-/// How many times longer than the clock needs a run may be, to come nearer to that.
+/// Calls on a common cell form one queue, which is steady at once and may be very slow. Their runs
+/// grow to at most this many times what the clock needs.
 const STEADY_ALLOWANCE: f64 = 25.0;
 /// In one request to a rig.
 pub const MOST_RUNS: usize = 64;
@@ -104,7 +106,10 @@ impl<R: Rig> Differencing<R> {
             let shortfall = long_enough / times.into_iter().fold(f64::INFINITY, f64::min);
             let scaled = |factor: f64| (repeats as f64 * factor.min(64.0)).ceil() as usize;
             if shortfall <= 1.0 || repeats == MOST_REPEATS {
-                let affordable = 1 << scaled(STEADY_ALLOWANCE * shortfall).max(1).ilog2();
+                let affordable = match self.experiment.test.cells {
+                    Cells::Common => 1 << scaled(STEADY_ALLOWANCE * shortfall).max(1).ilog2(),
+                    Cells::Strided | Cells::Stack => STEADY_REPEATS,
+                };
                 return Ok(Length {
                     repeats: STEADY_REPEATS.min(affordable).max(repeats),
                     ..length
