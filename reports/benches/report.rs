@@ -4,6 +4,7 @@
 #[expect(dead_code, reason = "the tests use more of it")]
 mod fixtures;
 
+use std::cell::LazyCell;
 use std::fs;
 use std::path::Path;
 
@@ -53,13 +54,17 @@ fn reports(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("report");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     for (name, run) in runs {
-        let folder = tempfile::tempdir().unwrap();
-        run().save(folder.path()).unwrap();
+        let folder = LazyCell::new(|| {
+            let folder = tempfile::tempdir().unwrap();
+            run().save(folder.path()).unwrap();
+            folder
+        });
         for format in [Format::Html, Format::Latex, Format::Csv] {
-            peak_memory();
             let mut peak = None;
             group.bench_function(format!("{format:?}/{name}"), |bencher| {
-                bencher.iter(|| report(folder.path(), format));
+                let folder = folder.path();
+                peak_memory();
+                bencher.iter(|| report(folder, format));
                 peak = peak.take().or_else(peak_memory);
             });
             if let Some(peak) = peak {

@@ -10,7 +10,7 @@ use crate::model::{
     Axis, Bars, Figure, Lines, Number, Panel, Point, Rule, Scale, Series, Style, Unit,
 };
 
-const MOST_SERIES: usize = 6;
+const MOST_SERIES: usize = 8;
 /// With more panels than this, only the extremes of the lesser factors are drawn.
 const FEW_PANELS: usize = 12;
 const MOST_PANELS: usize = 40;
