@@ -75,13 +75,17 @@ impl Findings {
         let workloads = group(shown, |speedup| [speedup.subject.summary.case.workload.clone()]);
         for gains in workloads.iter().take(MOST_OF_A_KIND) {
             let figures =
-                gains.iter().filter_map(|speedup| Some((ratio(speedup)?, speedup.subject.summary)));
-            if let Some((figure, summary)) = figures.max_by(|a, b| a.0.value.total_cmp(&b.0.value))
-            {
-                let workload = &summary.case.workload;
+                gains.iter().filter_map(|speedup| Some((ratio(speedup)?, speedup.subject)));
+            if let Some((figure, pick)) = figures.max_by(|a, b| a.0.value.total_cmp(&b.0.value)) {
+                let workload = &pick.summary.case.workload;
+                let among = if pick.out_of > 1 {
+                    format!(", best of {}", pick.out_of)
+                } else {
+                    String::new()
+                };
                 let label = format!(
-                    "{workload}: largest gain over the default ({})",
-                    implementation(summary)
+                    "{workload}: largest gain over the default ({}{among})",
+                    implementation(pick.summary)
                 );
                 self.headlines.push(Headline::new(format!("{workload} gain"), label, figure));
             }
