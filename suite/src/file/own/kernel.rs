@@ -105,7 +105,11 @@ impl Kernel {
             defines: parameters.chain(derived).map(define).collect::<Result<_, _>>()?,
             grid: entry.geometry.grid_at(point)?,
             block: entry.geometry.block_at(point)?,
-            dynamic_shared_bytes: entry.geometry.shared_bytes_at(point)?,
+            dynamic_shared_bytes: match point.target.backend() {
+                Backend::Cuda => entry.geometry.shared_bytes_at(point)?,
+                // A SYCL kernel has its local memory already, and more would only lower its occupancy.
+                _ => 0,
+            },
             arguments: passed_at(&self.arguments, point)?,
         })
     }
