@@ -72,7 +72,9 @@ impl Machine {
     /// What results of `target` would be measured with, or all that is missing and how to get it.
     pub fn setup(&mut self, target: Target) -> Result<Setup, String> {
         if target == Target::Command {
-            return Ok(Setup { device: processor::describe(), ..Setup::default() });
+            // The program may well use a GPU, so its results must not pass for the processor's.
+            let name = format!("a host with {}", processor::describe().name);
+            return Ok(Setup { device: Device { name, ..Device::default() }, ..Setup::default() });
         }
         let compiler = self.toolchains.check(target).and_then(|()| match target {
             Target::Cpu => Ok(Compiler {

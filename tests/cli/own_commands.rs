@@ -31,6 +31,18 @@ fn a_printed_time_is_read_in_its_unit_at_every_point() {
 }
 
 #[test]
+fn a_search_finds_the_highest_rate_and_claims_no_device() {
+    let scratch = Scratch::bare();
+    let keys = r#"run = ["/bin/echo", "rate {100 - (x - 3)**2}"]
+        parameters = { x = [1, 2, 3, 4, 5] }
+        rate = { pattern = 'rate (.+)', unit = "GB/s" }"#;
+    let search = "search = { strategies = ['exhaustive'], budgets = [5], seeds = 1 }";
+    scratch.measure(&suite(keys, search)).exits(0);
+    let report = scratch.run(&["report", "run", "--format", "markdown"]).prints("| 100 | x=3 |");
+    assert!(!report.stdout.contains("CPU only"));
+}
+
+#[test]
 fn a_rate_keeps_its_unit() {
     let scratch = Scratch::bare();
     let keys = r#"run = ["/bin/echo", "Rate (MFlops/s): 1250.5 Avg time (s): 0.1"]

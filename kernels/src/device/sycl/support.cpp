@@ -78,7 +78,10 @@ const char* bench_open(Session* session, std::size_t ordinal, const char** descr
 
 const char* bench_allocate(Session* session, std::size_t bytes, void** address) {
   return session->guard([&] {
-    *address = sycl::aligned_alloc_device(256, bytes, *session->queue);
+    // AdaptiveCpp's CPU back end takes only whole multiples of the alignment.
+    constexpr std::size_t alignment = 256;
+    const std::size_t padded = (bytes + alignment - 1) / alignment * alignment;
+    *address = sycl::aligned_alloc_device(alignment, padded, *session->queue);
     if (!*address) throw std::runtime_error("cannot allocate " + std::to_string(bytes) + " bytes");
   });
 }
