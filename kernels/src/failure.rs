@@ -18,6 +18,11 @@ impl Failure {
         Self::new(Status::CompileFailed, message)
     }
 
+    /// From a compiler's driver: the fault is this machine's, and says nothing of the kernel.
+    pub fn environment(message: impl ToString) -> Self {
+        Self::new(Status::Failed, message)
+    }
+
     pub fn launch(message: impl ToString) -> Self {
         Self::new(Status::LaunchFailed, message)
     }

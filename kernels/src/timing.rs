@@ -39,6 +39,9 @@ const WARM_UP_BATCH: Duration = Duration::from_millis(1);
 const MAX_WARM_UP_BATCH_SAMPLES: u32 = 16;
 /// Two medians this close have settled.
 const SETTLED: f64 = 0.01;
+/// A first sample stands apart if it is this share, and this many deviations, from the later ones.
+const UNSETTLED: f64 = 0.05;
+const UNSETTLED_DEVIATIONS: f64 = 5.0;
 /// The standard error of a normal sample's median, in median absolute deviations per √n.
 const MEDIAN_ERROR_PER_MAD: f64 = 1.2533 * 1.4826;
 
@@ -51,12 +54,14 @@ impl Sampling {
     ) -> Result<Samples, E> {
         let (mut values, warm_up_count) = self.warm_up(&mut take, &elapsed)?;
         let (start, inherited) = (elapsed(), values.len());
-        while values.len() < self.min_samples {
-            values.extend(take(self.min_samples - values.len())?);
-        }
+        self.take_minimum(&mut values, &mut take)?;
+        let late_warm_up = unsettled_start(&values);
+        values.drain(..late_warm_up);
+        self.take_minimum(&mut values, &mut take)?;
         while values.len() < self.max_samples && !self.is_precise(&values) {
             let spent = elapsed() - start;
-            let per_sample = spent.div_f64((values.len() - inherited).max(1) as f64);
+            let taken = values.len() + late_warm_up - inherited;
+            let per_sample = spent.div_f64(taken.max(1) as f64);
             let affordable = self
                 .time_cap
                 .saturating_sub(spent)
@@ -69,7 +74,18 @@ impl Sampling {
             }
             values.extend(take(count)?);
         }
-        Ok(Samples { values, warm_up_count })
+        Ok(Samples { values, warm_up_count: warm_up_count + late_warm_up })
+    }
+
+    fn take_minimum<E>(
+        &self,
+        values: &mut Vec<f64>,
+        take: &mut impl FnMut(usize) -> Result<Vec<f64>, E>,
+    ) -> Result<(), E> {
+        while values.len() < self.min_samples {
+            values.extend(take(self.min_samples - values.len())?);
+        }
+        Ok(())
     }
 
     /// Discards batches until one agrees with the one before, or the time cap has passed. Returns
@@ -107,6 +123,19 @@ fn have_settled(previous: &[f64], current: &[f64]) -> bool {
     let (before, _) = median_and_error(previous);
     let (now, error) = median_and_error(current);
     (before - now).abs() <= (SETTLED * now.abs()).max(2.0 * error)
+}
+
+/// How many of the first values stand apart from the later half. Warming up misses launches that
+/// are equally slow, and those that come after its time cap.
+fn unsettled_start(values: &[f64]) -> usize {
+    let later = &values[values.len().div_ceil(2)..];
+    if later.len() < 2 {
+        return 0;
+    }
+    let (steady, error) = median_and_error(later);
+    let spread = error * (later.len() as f64).sqrt();
+    let margin = (UNSETTLED * steady.abs()).max(UNSETTLED_DEVIATIONS * spread);
+    values.iter().take_while(|value| (*value - steady).abs() > margin).count()
 }
 
 fn median_and_error(values: &[f64]) -> (f64, f64) {
@@ -156,6 +185,27 @@ mod tests {
             assert!(samples.warm_up_count >= 8, "{samples:?}");
             assert!(samples.values.iter().all(|sample| *sample < 1.02 * steady), "{samples:?}");
         }
+    }
+
+    #[test]
+    fn equally_slow_first_launches_reach_no_sample_however_long_the_kernel() {
+        for steady in [1e-4, 5e-3, 0.1, 3.0] {
+            for slow_launches in 1..=5 {
+                let (samples, _) = collect(Sampling::default(), |launch| {
+                    steady
+                        * (if launch < slow_launches { 3.0 } else { 1.0 } + 0.002 * jitter(launch))
+                });
+                assert!(samples.values.len() >= 7);
+                assert!(samples.values.iter().all(|sample| *sample < 1.01 * steady), "{samples:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_device_that_throttles_more_and_more_still_ends_on_time() {
+        let (samples, seconds) =
+            collect(Sampling::default(), |launch| 1e-3 * (1.0 + 0.05 * launch as f64));
+        assert!(samples.values.len() >= 7 && seconds < 0.55, "{seconds}");
     }
 
     #[test]

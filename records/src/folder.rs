@@ -11,8 +11,8 @@ use crate::{Error, FORMAT_VERSION, Manifest, Run, text};
 pub(crate) const MANIFEST_FILE: &str = "run.json";
 pub(crate) const LOG_FILE: &str = "results.jsonl";
 
-const MANIFEST_LIMIT_MIB: u64 = 64;
-const LINE_LIMIT_BYTES: u64 = 512 << 20;
+pub(crate) const MANIFEST_LIMIT_MIB: u64 = 64;
+pub(crate) const LINE_LIMIT_BYTES: u64 = 512 << 20;
 
 pub fn is_run_folder(path: &Path) -> bool {
     path.join(MANIFEST_FILE).is_file()

@@ -16,6 +16,8 @@ mod search;
 mod selector;
 mod setup;
 pub mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod value;
 mod writer;

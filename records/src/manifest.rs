@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// Raised whenever an older program would misread a newer folder.
 pub const FORMAT_VERSION: u32 = 1;
@@ -37,7 +37,7 @@ pub struct Manifest {
     /// Back ends that the suite names and this machine lacks, each with the reason.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub missing_backends: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "existing_shard")]
     pub shard: Option<Shard>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tune: Option<TuneRequest>,
@@ -120,6 +120,19 @@ pub struct Shard {
 
 impl Shard {
     pub const MAX_COUNT: u32 = 10_000;
+
+    pub fn exists(index: u32, count: u32) -> bool {
+        (1..=count).contains(&index) && count <= Self::MAX_COUNT
+    }
+}
+
+fn existing_shard<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Shard>, D::Error> {
+    match Option::deserialize(deserializer)? {
+        Some(Shard { index, count, .. }) if !Shard::exists(index, count) => {
+            Err(de::Error::custom(format!("there is no shard {index}/{count}")))
+        }
+        shard => Ok(shard),
+    }
 }
 
 /// The options of `tune SUITE`, which makes every experiment a search.

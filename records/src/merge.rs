@@ -79,6 +79,7 @@ fn difference(a: &Manifest, b: &Manifest) -> Option<&'static str> {
         (a.origin != b.origin, "origin"),
         (a.suite != b.suite, "suite"),
         (a.seed != b.seed, "seed"),
+        (a.tune != b.tune, "search (`tune` or its options)"),
         (a.program_version != b.program_version, "version of bench-suite"),
         (a.without_gpu != b.without_gpu, "set of sizes (with or without a GPU)"),
         (split(a).map(|(count, _)| count) != split(b).map(|(count, _)| count), "number of shards"),

@@ -16,7 +16,8 @@ pub struct CaseResult {
     pub case: Case,
     /// Sorted by round number, each number once.
     pub rounds: Vec<(u32, Outcome)>,
-    /// Only a run that is being written shows withdrawn cases; [`Run::open`] drops them.
+    /// Only a run that is being written shows withdrawn cases, and the searches that used them.
+    /// [`Run::open`] drops both.
     pub stale: bool,
 }
 
@@ -120,6 +121,12 @@ impl Run {
     }
 
     pub(crate) fn insert(&mut self, entry: Entry) {
+        // A later session found more to do, and may be killed before it can say so.
+        if let (Entry::Case(_) | Entry::Stale { .. }, Some(last)) =
+            (&entry, self.sessions.last_mut())
+        {
+            last.complete = false;
+        }
         match entry {
             Entry::Setup(setup) => self.setups.push(setup),
             Entry::Case(case) => {
@@ -133,11 +140,7 @@ impl Run {
                 );
             }
             Entry::Search(search) => self.searches.push(search),
-            Entry::Stale { case } => {
-                self.cases[case].stale = true;
-                self.searches
-                    .retain(|search| evaluated_cases(search).all(|evaluated| evaluated != case));
-            }
+            Entry::Stale { case } => self.cases[case].stale = true,
             Entry::Session(session) => self.sessions.push(session),
         }
     }

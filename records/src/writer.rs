@@ -4,8 +4,8 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use crate::folder::{LOG_FILE, MANIFEST_FILE};
-use crate::{Case, Entry, Error, Manifest, Run, Setup, SuiteFile};
+use crate::folder::{LINE_LIMIT_BYTES, LOG_FILE, MANIFEST_FILE, MANIFEST_LIMIT_MIB};
+use crate::{Case, Entry, Error, Manifest, Run, Setup};
 
 const UNFINISHED_MANIFEST_FILE: &str = ".run.json.new";
 
@@ -13,6 +13,8 @@ const UNFINISHED_MANIFEST_FILE: &str = ".run.json.new";
 pub struct Writer {
     log: File,
     log_path: PathBuf,
+    /// Set by a failed write. It may have left part of a line, which only the end of a log can hold.
+    is_cut: bool,
     run: Run,
 }
 
@@ -31,22 +33,29 @@ impl Writer {
     fn write_manifest(&self, folder: &Path) -> Result<(), Error> {
         let unfinished = folder.join(UNFINISHED_MANIFEST_FILE);
         let write = || -> io::Result<()> {
+            let text = serde_json::to_vec_pretty(&self.run.manifest)?;
+            if text.len() as u64 > MANIFEST_LIMIT_MIB << 20 {
+                return Err(io::Error::other(format!(
+                    "the suite and its files take more than {MANIFEST_LIMIT_MIB} MiB"
+                )));
+            }
             let mut file = File::create(&unfinished)?;
-            file.write_all(&serde_json::to_vec_pretty(&self.run.manifest)?)?;
+            file.write_all(&text)?;
             file.sync_all()?;
             fs::rename(&unfinished, folder.join(MANIFEST_FILE))
         };
         write().map_err(Error::io("write to", folder))
     }
 
-    /// Continues a run, first dropping a last line that was cut short. The files that `suite`
-    /// names may have changed since, and the run then keeps the new ones.
-    pub fn resume(folder: &Path, suite: &SuiteFile) -> Result<Self, Error> {
+    /// Continues a run, first dropping a last line that was cut short. The suite's files may have
+    /// changed since, and back ends been installed: the run takes both from `now`.
+    pub fn resume(folder: &Path, now: &Manifest) -> Result<Self, Error> {
         let mut writer = Self::lock(folder, Manifest::read(folder)?)?;
         let whole_bytes = writer.run.replay(&writer.log, &writer.log_path)?;
         writer.log.set_len(whole_bytes).map_err(Error::io("write to", &writer.log_path))?;
-        if writer.run.manifest.suite.as_ref() != Some(suite) {
-            writer.run.manifest.suite = Some(suite.clone());
+        let Manifest { suite, missing_backends, .. } = &mut writer.run.manifest;
+        if *suite != now.suite || *missing_backends != now.missing_backends {
+            (*suite, *missing_backends) = (now.suite.clone(), now.missing_backends.clone());
             writer.write_manifest(folder)?;
         }
         Ok(writer)
@@ -64,7 +73,7 @@ impl Writer {
             Err(TryLockError::WouldBlock) => Err(Error::Locked(folder.to_owned())),
             // Cluster file systems are often mounted without locks; that must not stop a run.
             Ok(()) | Err(TryLockError::Error(_)) => {
-                Ok(Self { log, log_path, run: Run::new(manifest) })
+                Ok(Self { log, log_path, is_cut: false, run: Run::new(manifest) })
             }
         }
     }
@@ -76,7 +85,11 @@ impl Writer {
     /// Appends one line in one write.
     pub fn append(&mut self, entry: Entry) -> Result<(), Error> {
         self.run.admits(&entry).map_err(Error::Inconsistent)?;
-        let written = line_of(&entry).and_then(|line| self.log.write_all(&line));
+        let written = match self.is_cut {
+            true => Err(io::Error::other("an earlier write failed")),
+            false => line_of(&entry).and_then(|line| self.log.write_all(&line)),
+        };
+        self.is_cut = written.is_err();
         written.map_err(Error::io("write to", &self.log_path))?;
         self.run.insert(entry);
         Ok(())
@@ -127,6 +140,12 @@ impl Run {
 fn line_of(entry: &Entry) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(entry)?;
     line.push(b'\n');
+    if line.len() as u64 >= LINE_LIMIT_BYTES {
+        return Err(io::Error::other(format!(
+            "one result takes more than {} MiB",
+            LINE_LIMIT_BYTES >> 20
+        )));
+    }
     Ok(line)
 }
 

@@ -5,7 +5,7 @@ use records::{Run, Stage, describe};
 
 use crate::model::{Block, Cell, Document, Table, counted};
 use crate::render;
-use crate::sections::{Experiment, cells, failures};
+use crate::sections::{Experiment, cells, failures, labels};
 
 /// A run with no more quotable cases than this shows each of them.
 const FEW_CASES: usize = 40;
@@ -20,6 +20,7 @@ pub fn summary(run: &Run) -> String {
         lead.extend(experiment.by_quantity().iter().map(|part| results(part, shows_all)));
     }
     lead.push(failures::table(&study, |summary| summary.result.fails_the_run()).into());
+    lead.extend(labels::disturbance(&study.cases));
     lead.push(Block::Paragraph { text: failures::tally(&study) });
     render::text(&Document { lead, ..Document::default() })
 }

@@ -5,8 +5,11 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use anyhow::Context;
 use kernels::compile::{Artifact, CacheUse, Store, Toolchain};
 use kernels::{Failure, Program};
+use records::Status;
+use tempfile::TempDir;
 
 use crate::interrupt::{Interrupt, Interrupted, POLL};
 use crate::worker::{Request, Worker};
@@ -29,6 +32,8 @@ struct State {
     /// `None` while a unit is queued or being compiled.
     results: HashMap<String, Option<Result<Artifact, Failure>>>,
     unfinished: usize,
+    /// Why this machine can compile nothing, such as a full cache.
+    broken: Option<Failure>,
 }
 
 struct Shared {
@@ -129,13 +134,19 @@ impl Builder {
     }
 
     /// Waits for a unit that was submitted.
-    pub fn wait_for(&self, key: &str) -> Result<Result<Artifact, Failure>, Interrupted> {
-        self.shared.wait_until(&self.interrupt, |state| state.results[key].clone())
+    pub fn wait_for(&self, key: &str) -> anyhow::Result<Result<Artifact, Failure>> {
+        self.wait(|state| state.results[key].clone())
     }
 
     /// Waits until no compiler is running.
-    pub fn wait_for_all(&self) -> Result<(), Interrupted> {
-        self.shared.wait_until(&self.interrupt, |state| (state.unfinished == 0).then_some(()))
+    pub fn wait_for_all(&self) -> anyhow::Result<()> {
+        self.wait(|state| (state.unfinished == 0).then_some(()))
+    }
+
+    fn wait<T>(&self, ready: impl Fn(&State) -> Option<T>) -> anyhow::Result<T> {
+        let ended =
+            |state: &mut State| state.broken.clone().map(Err).or_else(|| ready(state).map(Ok));
+        Ok(self.shared.wait_until(&self.interrupt, ended)??)
     }
 }
 
@@ -154,59 +165,75 @@ impl Drop for Builder {
 }
 
 fn compile_batches(shared: &Shared) -> Result<(), Interrupted> {
-    let mut worker = None;
+    let mut compiler = None;
     loop {
-        let mut batch = shared.wait_until(&shared.closing, |state| state.queue.pop_front())?;
-        let compiled = compile(&batch, &mut worker, shared)?;
-        let mut state = shared.lock();
-        match compiled {
-            // One bad kernel must not cost the others of its batch.
-            Err(_) if batch.len() > 1 => {
-                state.queue.push_front(batch.split_off(batch.len() / 2));
-                state.queue.push_front(batch);
-            }
-            compiled => {
-                state.unfinished -= batch.len();
-                let result = |index: usize| {
-                    compiled
-                        .as_ref()
-                        .map(|artifacts| artifacts[index].clone())
-                        .map_err(Failure::clone)
-                };
-                state.results.extend(
-                    batch
-                        .into_iter()
-                        .enumerate()
-                        .map(|(index, unit)| (unit.key, Some(result(index)))),
-                );
-            }
-        }
+        let batch = shared.wait_until(&shared.closing, |state| state.queue.pop_front())?;
+        let compiled = compile(&batch, &mut compiler, shared)?;
+        shared.lock().settle(batch, compiled);
         shared.changed.notify_all();
     }
 }
 
+impl State {
+    fn settle(&mut self, batch: Vec<Unit>, compiled: Result<Vec<Artifact>, Failure>) {
+        let results = match compiled {
+            Ok(artifacts) => artifacts.into_iter().map(Ok).collect(),
+            Err(failure) if failure.status == Status::Failed => {
+                self.broken = Some(failure);
+                return self.queue.clear();
+            }
+            // One bad kernel must not cost the others of its batch. Halving would wait out the
+            // time limit at every step.
+            Err(failure) if batch.len() > 1 => {
+                let size =
+                    if failure.status == Status::TimedOut { 1 } else { batch.len().div_ceil(2) };
+                return batch
+                    .chunks(size)
+                    .rev()
+                    .for_each(|part| self.queue.push_front(part.to_vec()));
+            }
+            Err(failure) if failure.status == Status::Unsupported => vec![Err(failure)],
+            // Whatever became of the compiler, the kernel did not compile.
+            Err(failure) => vec![Err(Failure::compile(failure))],
+        };
+        self.unfinished -= batch.len();
+        self.results
+            .extend(batch.into_iter().map(|unit| unit.key).zip(results.into_iter().map(Some)));
+    }
+}
+
+/// Fields drop in order, so what a killed compiler wrote goes after it.
+struct CompilingWorker {
+    worker: Worker,
+    scratch: TempDir,
+}
+
+impl CompilingWorker {
+    fn start(interrupt: &Interrupt) -> anyhow::Result<Self> {
+        let scratch = TempDir::with_prefix("bench-suite-")
+            .context("cannot make a temporary folder. Name another place in TMPDIR")?;
+        Ok(Self { worker: Worker::start(interrupt)?, scratch })
+    }
+}
+
+/// Starts a worker if `slot` is empty, and leaves one there only if it is still alive.
 fn compile(
     batch: &[Unit],
-    worker: &mut Option<Worker>,
+    slot: &mut Option<CompilingWorker>,
     shared: &Shared,
 ) -> Result<Result<Vec<Artifact>, Failure>, Interrupted> {
-    let worker = match worker
-        .take()
-        .filter(Worker::is_alive)
-        .map_or_else(|| Worker::start(&shared.closing), Ok)
+    let mut compiler = match slot.take().map_or_else(|| CompilingWorker::start(&shared.closing), Ok)
     {
-        Ok(started) => worker.insert(started),
-        Err(error) => return Ok(Err(Failure::compile(format!("{error:#}")))),
+        Ok(compiler) => compiler,
+        Err(error) => return Ok(Err(Failure::environment(format!("{error:#}")))),
     };
-    let programs = batch.iter().map(|unit| unit.program.clone()).collect();
     let request = Request::Compile {
         toolchain: Toolchain::clone(&batch[0].toolchain),
-        programs,
+        programs: batch.iter().map(|unit| unit.program.clone()).collect(),
         store: shared.cache.folder().to_owned(),
+        scratch: compiler.scratch.path().to_owned(),
     };
-    // Whatever became of the compiler, the kernel did not compile.
-    Ok(worker.ask(&request, batch[0].time_limit)?.map_err(|failure| match failure.status {
-        records::Status::Unsupported => failure,
-        _ => Failure::compile(failure),
-    }))
+    let compiled = compiler.worker.ask(&request, batch[0].time_limit)?;
+    *slot = compiler.worker.is_alive().then_some(compiler);
+    Ok(compiled)
 }

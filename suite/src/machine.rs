@@ -12,7 +12,7 @@ use kernels::{Failure, Lane, Target};
 use records::{Compiler, Device, DeviceKind, Setup};
 
 use crate::builder::Builder;
-use crate::interrupt::{Interrupt, Interrupted};
+use crate::interrupt::Interrupt;
 use crate::plan::Available;
 use crate::toolchains::Toolchains;
 use crate::worker::{Request, Worker};
@@ -108,6 +108,11 @@ impl Machine {
         })
     }
 
+    /// Fails if a probe found the cache unusable, which is no reason to go without a back end.
+    pub fn check_cache(&self) -> anyhow::Result<()> {
+        self.builder.wait_for_all()
+    }
+
     /// Starts compiling what a lane's device needs, and gives its key.
     pub(crate) fn submit_support(&mut self, lane: Lane) -> Result<Option<String>, Failure> {
         let unit = self.toolchains.support_unit(lane).map_err(Failure::compile)?;
@@ -119,7 +124,7 @@ impl Machine {
     pub(crate) fn support(
         &mut self,
         lane: Lane,
-    ) -> Result<Result<Option<Artifact>, Failure>, Interrupted> {
+    ) -> anyhow::Result<Result<Option<Artifact>, Failure>> {
         Ok(match self.submit_support(lane) {
             Ok(Some(key)) => self.builder.wait_for(&key)?.map(Some),
             other => other.map(|_| None),

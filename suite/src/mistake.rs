@@ -33,7 +33,7 @@ impl Mistake {
         Self::at(span, format!("unknown {kind} `{written}`")).with_help(suggest(written, known))
     }
 
-    pub fn from_toml(error: &toml::de::Error) -> Self {
+    pub fn from_toml(error: &toml::de::Error, text: &str) -> Self {
         let (span, message) = (error.span().unwrap_or_default(), error.message());
         // serde words these as "unknown field `a`, expected one of `b`, `c`".
         let mut quoted = message.split('`').skip(1).step_by(2);
@@ -42,7 +42,10 @@ impl Mistake {
             .find(|(start, _)| message.starts_with(start));
         match (kind, quoted.next()) {
             (Some((_, kind)), Some(written)) => Self::unknown(span, kind, written, quoted),
-            _ => Self::at(span, message.replace("missing field", "missing key")),
+            _ => Self {
+                help: look_alike_at(text, span.start),
+                ..Self::at(span, message.replace("missing field", "missing key"))
+            },
         }
     }
 
@@ -58,6 +61,15 @@ impl Mistake {
         let rendered = Renderer::plain().render(&[group]);
         anyhow::anyhow!("{}", rendered.strip_prefix("error: ").unwrap_or(&rendered))
     }
+}
+
+/// Text pasted from a page or a word processor has spaces and quotes that only look like TOML's.
+fn look_alike_at(text: &str, position: usize) -> Option<String> {
+    let is_look_alike = |character: &char| {
+        !character.is_ascii() && character.is_whitespace() || "“”‘’".contains(*character)
+    };
+    let found = text.get(position..)?.lines().next()?.chars().find(is_look_alike)?;
+    Some(format!("this line has U+{:04X}, where a plain space or quote is needed", found as u32))
 }
 
 /// The nearest of `known`, if one is near, and then all of them.

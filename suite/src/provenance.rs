@@ -1,5 +1,6 @@
 //! What a run records about its suite and its host.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -55,9 +56,9 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
 fn varying_axes(design: &Design) -> Vec<String> {
     let mut axes: Vec<String> = Vec::new();
     for grids in [&design.problems, &design.sweeps] {
+        let mut seen = HashSet::new();
         for (name, values) in grids.iter().flat_map(|grid| &grid.0) {
-            if !axes.contains(name)
-                && grids.iter().any(|grid| grid.values(name) != Some(&values[..1]))
+            if seen.insert(name) && grids.iter().any(|grid| grid.values(name) != Some(&values[..1]))
             {
                 axes.push(name.clone());
             }

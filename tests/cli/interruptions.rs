@@ -37,9 +37,35 @@ fn start_long_run(scratch: &Scratch) -> Child {
     child
 }
 
-fn send(child: &Child, signal: i32) {
-    // SAFETY: a plain system call, on a child that has not been reaped.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
+pub fn send(process: u32, signal: i32) {
+    // SAFETY: a plain system call, on a process of this test that has not been reaped.
+    assert_eq!(unsafe { libc::kill(process as i32, signal) }, 0);
+}
+
+fn processes_in(scratch: &Scratch) -> Vec<u32> {
+    let folder = scratch.path("").canonicalize().unwrap();
+    let is_here = |process: &fs::DirEntry| {
+        fs::read_link(process.path().join("cwd")).is_ok_and(|cwd| cwd == folder)
+    };
+    let processes = fs::read_dir("/proc").unwrap().flatten().filter(is_here);
+    processes.filter_map(|process| process.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// Starts a run, and returns once its worker is in a kernel that never ends.
+fn start_hung_run(scratch: &Scratch) -> Child {
+    scratch.write("suite.toml", probe_suite("cpu", "{ fault = \"hang\" }").replace("5s", "10min"));
+    let child = scratch.command(&RUN).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("a worker", || processes_in(scratch).len() == 2);
+    std::thread::sleep(Duration::from_millis(300));
+    child
+}
+
+fn rewrite(scratch: &Scratch, change: impl FnOnce(&mut Run)) -> Run {
+    let mut run = scratch.open("run");
+    change(&mut run);
+    fs::remove_dir_all(scratch.path("run")).unwrap();
+    run.save(&scratch.path("run")).unwrap();
+    run
 }
 
 /// Every earlier result is still there, and every case has each round once.
@@ -61,7 +87,7 @@ fn a_signal_keeps_every_finished_result() {
     for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
         let scratch = Scratch::bare();
         let mut child = start_long_run(&scratch);
-        send(&child, signal);
+        send(child.id(), signal);
         assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert!((2..12).contains(&finished_rounds(&scratch)));
         scratch.run(&["report", "run", "--format", "markdown"]).exits(0).prints("Partial run");
@@ -72,23 +98,21 @@ fn a_signal_keeps_every_finished_result() {
 #[test]
 fn no_worker_outlives_a_killed_run() {
     let scratch = Scratch::bare();
-    scratch.write("suite.toml", probe_suite("cpu", "{ fault = \"hang\" }").replace("5s", "10min"));
-    let mut child = scratch.command(&RUN).stderr(Stdio::null()).spawn().unwrap();
-    let folder = scratch.path("").canonicalize().unwrap();
-    let processes_here = || {
-        fs::read_dir("/proc")
-            .unwrap()
-            .flatten()
-            .filter(|process| {
-                fs::read_link(process.path().join("cwd")).is_ok_and(|cwd| cwd == folder)
-            })
-            .count()
-    };
-    wait_until("a worker", || processes_here() == 2);
-    std::thread::sleep(Duration::from_millis(300));
-    send(&child, libc::SIGKILL);
+    let mut child = start_hung_run(&scratch);
+    send(child.id(), libc::SIGKILL);
     child.wait().unwrap();
-    wait_until("the worker end", || processes_here() == 0);
+    wait_until("the worker end", || processes_in(&scratch).is_empty());
+}
+
+#[test]
+fn a_signal_to_every_process_as_from_slurm_fails_no_case() {
+    let scratch = Scratch::bare();
+    let mut child = start_hung_run(&scratch);
+    let worker = processes_in(&scratch).into_iter().find(|process| *process != child.id());
+    send(worker.unwrap(), libc::SIGTERM);
+    send(child.id(), libc::SIGTERM);
+    child.wait().unwrap();
+    assert_eq!(scratch.open("run").cases[0].status(), Status::Pending);
 }
 
 #[test]
@@ -129,14 +153,14 @@ fn a_log_cut_at_any_byte_of_its_last_record_opens_and_resumes() {
         .exits(0);
     let text = fs::read_to_string(scratch.path("run/results.jsonl")).unwrap();
     let (last, end) = (text.rfind("{\"round\":{").unwrap(), text.find("{\"session\"").unwrap());
-    let suite = scratch.open("run").manifest.suite.unwrap();
+    let manifest = scratch.open("run").manifest;
     for cut in last..end {
         scratch.write("run/results.jsonl", &text[..cut]);
         assert_eq!(finished_rounds(&scratch), 2);
         if cut % 100 == 0 {
             assert_resumes(&scratch);
         } else {
-            let mut writer = records::Writer::resume(&scratch.path("run"), &suite).unwrap();
+            let mut writer = records::Writer::resume(&scratch.path("run"), &manifest).unwrap();
             writer.append(serde_json::from_str(&text[last..end]).unwrap()).unwrap();
             assert_eq!(fs::read_to_string(scratch.path("run/results.jsonl")).unwrap(), text[..end]);
         }
@@ -148,14 +172,13 @@ fn resuming_measures_again_only_what_is_stale() {
     let scratch = Scratch::bare();
     scratch.measure(&probe_suite("cpu", "{ microseconds = [1, 2, 3] }")).exits(0);
     // As if the second case had been measured from another source, and the third by another compiler.
-    let mut earlier = scratch.open("run");
-    earlier.cases[1].case.source_hash = "older".to_owned();
-    let mut setup = earlier.setups[0].clone();
-    setup.compiler.as_mut().unwrap().version = "1.0".to_owned();
-    earlier.setups.push(setup);
-    earlier.cases[2].case.setup = 1;
-    fs::remove_dir_all(scratch.path("run")).unwrap();
-    earlier.save(&scratch.path("run")).unwrap();
+    let earlier = rewrite(&scratch, |earlier| {
+        earlier.cases[1].case.source_hash = "older".to_owned();
+        let mut setup = earlier.setups[0].clone();
+        setup.compiler.as_mut().unwrap().version = "1.0".to_owned();
+        earlier.setups.push(setup);
+        earlier.cases[2].case.setup = 1;
+    });
 
     scratch.run(&RESUME).exits(0);
     let resumed = scratch.open("run");
@@ -179,13 +202,50 @@ fn resuming_measures_again_only_what_is_stale() {
 }
 
 #[test]
+fn resuming_withdraws_what_is_no_longer_in_the_plan() {
+    let scratch = Scratch::bare();
+    scratch
+        .measure(&probe_suite("cpu", "{ microseconds = [1, 2] }").replace("sweep", "space"))
+        .exits(0);
+    let finished = scratch.open("run");
+    rewrite(&scratch, |run| {
+        let (mut finalist, mut unmeasured) = (run.cases[2].clone(), run.cases[2].clone());
+        finalist.case.name = "the leader of an earlier search".to_owned();
+        unmeasured.case.name = "a case of another toolchain".to_owned();
+        unmeasured.rounds.clear();
+        run.cases.extend([finalist, unmeasured]);
+    });
+    scratch.run(&RESUME).exits(0);
+    let resumed = scratch.open("run");
+    assert!(resumed.is_complete());
+    assert_eq!((resumed.cases, resumed.searches), (finished.cases, finished.searches));
+}
+
+#[test]
+fn a_run_goes_on_with_more_back_ends_and_never_with_fewer() {
+    let scratch = Scratch::bare();
+    let suite = probe_suite("cpu", "{ microseconds = 1 }").replace("\"cpu\"", "['cuda', 'cpu']");
+    scratch.measure(&suite).exits(0);
+    let missing = scratch.open("run").manifest.missing_backends;
+    rewrite(&scratch, |run| {
+        drop(run.manifest.missing_backends.insert("cpu".into(), "none".into()))
+    });
+    scratch.run(&RESUME).exits(0);
+    assert_eq!(scratch.open("run").manifest.missing_backends, missing);
+
+    let begun_with_cuda = rewrite(&scratch, |run| run.manifest.missing_backends.clear());
+    scratch.run(&RESUME).exits(2).says("was begun with cuda");
+    assert_eq!(scratch.open("run"), begun_with_cuda);
+}
+
+#[test]
 fn a_run_is_never_overwritten_and_has_one_writer() {
     let scratch = Scratch::bare();
     let mut child = start_long_run(&scratch);
-    send(&child, libc::SIGSTOP);
+    send(child.id(), libc::SIGSTOP);
     scratch.run(&RESUME).exits(2).says("another bench-suite is writing");
     scratch.run(&RUN).exits(2).says("never overwritten");
-    send(&child, libc::SIGCONT);
+    send(child.id(), libc::SIGCONT);
     assert!(child.wait().unwrap().success());
 
     let finished = scratch.open("run");

@@ -146,3 +146,27 @@ fn online_tuning_pays_for_its_search_once_and_never_uses_a_stale_result() {
     scratch.run(&["run", "other.toml", "--out", "other", "--filter", "cached"]).exits(0);
     assert_eq!(summary(&scratch.open("other")), expected(20)[2..]);
 }
+
+#[test]
+fn a_case_with_nothing_to_tune_shares_its_rounds_with_the_finalists() {
+    let scratch = Scratch::bare();
+    let experiment = "problem.n = [8, 16]\nspace.bk = [8, 16]\nconstraints = 'n == 8 or bk == 8'";
+    scratch.measure(&suite(experiment).replace("probe", "gemm")).exits(0);
+    assert_eq!(
+        scratch.open("run").cases.iter().filter(|it| it.case.stage == Stage::Listed).count(),
+        1
+    );
+    let log = std::fs::read_to_string(scratch.path("run/results.jsonl")).unwrap();
+    let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    assert!(entries.filter_map(|entry| entry["round"]["round"].as_u64()).is_sorted());
+}
+
+#[test]
+fn empty_text_is_a_point_of_a_space_like_any_other() {
+    let scratch = Scratch::bare();
+    let command = "[command.own]\nrun = ['/bin/echo', '1{digit} s']\nparameters.digit = 'x'\ntime = { pattern = '(\\d+)', unit = 's' }";
+    let experiment = format!("space.digit = ['', '5']\n{command}");
+    scratch.measure(&suite(&experiment).replace("probe", "own")).exits(0);
+    let values: Vec<_> = scratch.open("run").cases.iter().map(|result| result.value()).collect();
+    assert_eq!(values[..2], [Some(1.0), Some(15.0)]);
+}

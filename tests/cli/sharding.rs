@@ -143,3 +143,22 @@ fn a_run_is_reproduced_from_its_folder_alone() {
     assert!(matches!(repeated.status, Some(0 | 1 | 3)), "{repeated:?}");
     assert_eq!(names(&scratch.open("second")), names(&scratch.open("first")));
 }
+
+#[test]
+fn a_reproduced_run_has_the_files_and_the_search_of_the_first() {
+    let scratch = Scratch::bare();
+    let experiment = "name = 'c'\nworkload = 'convolution'\nbackends = 'cpu'\nproblem = { rows = 9, columns = 9, filter = 'mine.txt' }\n\
+                      [[experiment]]\nname = 'g'\nworkload = 'gemm'\nproblem.n = 8";
+    let measure = SUITE.split("[[").next().unwrap();
+    scratch.write("study/suite.toml", format!("{measure}[[experiment]]\n{experiment}"));
+    scratch.write("study/mine.txt", "1 2 3\n4 5 6\n7 8 9\n");
+    let search = ["--strategy", "random", "--budget", "3", "--seed", "9"];
+    scratch.run(&[&["tune", "study/suite.toml", "--out", "first"], &search[..]].concat()).exits(0);
+    std::fs::remove_dir_all(scratch.path("study")).unwrap();
+
+    let repeated = scratch.run(&["reproduce", "first", "--out", "second"]);
+    assert!(matches!(repeated.status, Some(0 | 1 | 3)), "{repeated:?}");
+    let (first, second) = (scratch.open("first"), scratch.open("second"));
+    assert!(first.cases.iter().any(|result| result.case.workload == "convolution"));
+    assert_eq!((names(&second), second.searches), (names(&first), first.searches));
+}

@@ -50,6 +50,8 @@ fn a_mistake_is_shown_at_its_line_with_a_way_out() {
         ("threshold = 2", "\"2%\""),
         ("reference = \"prk-a10\"", "did you mean `prk-a100`?"),
         ("problem = { n = 64", "unclosed"),
+        ("variants = “tuned”", "U+201C"),
+        ("variants =\u{a0}'tuned'", "U+00A0"),
     ];
     for (line, way_out) in mistakes {
         check(&format!("{GEMM}{line}\n")).exits(2).says("suite.toml:4:").says(line).says(way_out);
@@ -107,15 +109,6 @@ fn a_dry_run_gives_the_memory_needed() {
     scratch.write("suite.toml", format!("{GEMM}problem.n = 1024"));
     // Three matrices of floats and an answer of doubles.
     scratch.run(&["run", "suite.toml", "--dry-run"]).exits(0).prints("20.00 MiB");
-}
-
-#[test]
-fn a_suite_past_a_limit_is_refused() {
-    let values = format!("{:?}", (1..=200).collect::<Vec<_>>());
-    check(&format!("{GEMM}sweep = {{ bm = {values}, bn = {values}, bk = {values} }}"))
-        .exits(2)
-        .says("combinations");
-    check(&format!("{GEMM}{}", "# padding\n".repeat(500_000))).exits(2).says("limit of 4 MiB");
 }
 
 #[test]

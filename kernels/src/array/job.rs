@@ -19,6 +19,8 @@ pub type HostCode = Arc<dyn Fn(&mut HostMemory, usize) + Send + Sync>;
 pub enum Procedure {
     Host(HostCode),
     Device(DeviceCode),
+    /// One pass of many steps, whose launches are made only when it is loaded.
+    Steps(Program, Arc<dyn Fn() -> Vec<Launch> + Send + Sync>),
     Cublas(Sgemm),
 }
 
@@ -31,9 +33,20 @@ impl Procedure {
         Self::Device(DeviceCode::new(program, passes, |buffer| buffers[buffer.0].element))
     }
 
+    /// Every step must launch the same kernels. Planning then pays for one step, not for all.
+    pub fn steps(
+        program: Program,
+        count: usize,
+        step: impl Fn(usize) -> Vec<Launch> + Send + Sync + 'static,
+        buffers: &[Buffer],
+    ) -> Self {
+        let first = DeviceCode::new(program, vec![step(0)], |buffer| buffers[buffer.0].element);
+        Self::Steps(first.program, Arc::new(move || (0..count).flat_map(&step).collect()))
+    }
+
     fn program(&self) -> Option<&Program> {
         match self {
-            Self::Device(code) => Some(&code.program),
+            Self::Device(DeviceCode { program, .. }) | Self::Steps(program, _) => Some(program),
             Self::Host(_) | Self::Cublas(_) => None,
         }
     }
@@ -212,6 +225,7 @@ fn load(
     occupancy: Option<u32>,
     outcome: &mut Outcome,
 ) -> Result<(), Failure> {
+    let passes;
     let code = match procedure {
         Procedure::Host(code) => Code::Host(code.clone()),
         Procedure::Device(code) => Code::Device {
@@ -219,6 +233,10 @@ fn load(
             passes: &code.passes,
             occupancy,
         },
+        Procedure::Steps(program, launches) => {
+            passes = [launches()];
+            Code::Device { artifact: bench.artifact(program)?, passes: &passes, occupancy }
+        }
         Procedure::Cublas(product) => Code::Cublas(*product),
     };
     bench.device.load(code, outcome)

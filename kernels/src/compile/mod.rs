@@ -116,8 +116,8 @@ impl Toolchain {
         let keys = programs.iter().map(|program| self.key(program));
         let stored = store.put(&binary.bytes, keys.zip(binary.symbol_prefixes), compile_time);
         stored.map_err(|error| {
-            Failure::compile(format!(
-                "cannot write to the kernel cache {}: {error}",
+            Failure::environment(format!(
+                "cannot write to the kernel cache {}: {error}. Make room there, or name another folder in BENCH_SUITE_CACHE",
                 store.folder().display()
             ))
         })

@@ -1,6 +1,7 @@
 //! Finding and running the programs of a toolchain.
 
 use std::ffi::OsStr;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -83,7 +84,7 @@ impl Workspace {
     pub fn with_sources(program: &Program, more: &[SourceFile]) -> Result<Self, Failure> {
         let folder = tempfile::Builder::new().prefix("bench-suite-").tempdir();
         let workspace = Self(folder.map_err(|error| {
-            Failure::compile(format!("cannot make a temporary folder: {error}"))
+            Failure::environment(format!("cannot make a temporary folder: {error}"))
         })?);
         for file in
             [&program.entry, &PORTABLE_HEADER].into_iter().chain(&program.headers).chain(more)
@@ -99,7 +100,11 @@ impl Workspace {
 
     pub fn write(&self, name: &str, text: &str) -> Result<(), Failure> {
         fs::write(self.path(name), text).map_err(|error| {
-            Failure::compile(format!("cannot write {name} to a temporary folder: {error}"))
+            let message = format!("cannot write {name} to a temporary folder: {error}");
+            match error.kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Failure::environment(message),
+                _ => Failure::compile(message),
+            }
         })
     }
 

@@ -53,6 +53,11 @@ pub(super) fn notices(study: &Study) -> Vec<Block> {
     notices
 }
 
+/// What [`notices`] says of throttling and of other programs on the device.
+pub(crate) fn disturbance(cases: &[CaseSummary]) -> Option<Block> {
+    disturbed(cases).map(|(tone, title, text)| Block::notice(tone, title, text))
+}
+
 type Notice = Option<(Tone, &'static str, String)>;
 
 fn origin(run: &Run) -> Notice {

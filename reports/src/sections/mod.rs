@@ -13,7 +13,7 @@ mod factors;
 pub(crate) mod failures;
 mod findings;
 mod knobs;
-mod labels;
+pub(crate) mod labels;
 mod method;
 mod performance;
 mod portability;

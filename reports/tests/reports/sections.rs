@@ -147,6 +147,7 @@ pub fn each_kind_of_run_is_labelled_and_a_plain_one_is_not() {
         "| 75.0% |",
     ];
     assert_has(&render(&run, Format::Markdown), &expected);
+    assert_has(&reports::summary(&run), &["throttled (power cap)", "Another"]);
     let imported = render(&fixtures::imported(), Format::Markdown);
     assert!(imported.contains("**Imported.**") && !imported.contains("fresh process"));
 }

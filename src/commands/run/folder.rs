@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use records::{Manifest, Writer};
 use suite::Suite;
 
@@ -37,12 +37,7 @@ pub fn to_resume(out: Option<&Path>, suite: &Suite) -> anyhow::Result<Option<(Pa
     Ok(Some((folder, earlier)))
 }
 
-pub fn resume(
-    folder: &Path,
-    earlier: &Manifest,
-    now: &Manifest,
-    suite: &Suite,
-) -> anyhow::Result<Writer> {
+pub fn resume(folder: &Path, earlier: &Manifest, now: &Manifest) -> anyhow::Result<Writer> {
     let (name, had) = (folder.display(), if earlier.without_gpu { "no GPU" } else { "a GPU" });
     ensure!(
         earlier.without_gpu == now.without_gpu,
@@ -52,7 +47,11 @@ pub fn resume(
         earlier.shard == now.shard,
         "{name} is a shard of another plan: this machine lacks a back end that it had, or has another device"
     );
-    Ok(Writer::resume(folder, &suite.file)?)
+    let is_lost = |(backend, _): &(&String, _)| !earlier.missing_backends.contains_key(*backend);
+    if let Some((backend, reason)) = now.missing_backends.iter().find(is_lost) {
+        bail!("{name} was begun with {backend}, and can only go on with it: {reason}");
+    }
+    Ok(Writer::resume(folder, now)?)
 }
 
 /// `runs/2027-01-02T134500Z-paper`, for a run that `started` then.

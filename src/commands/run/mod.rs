@@ -47,14 +47,9 @@ fn shard(text: &str) -> Result<(u32, u32), String> {
     let numbers = text
         .split_once('/')
         .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    numbers
-        .filter(|(index, count)| (1..=*count).contains(index) && *count <= Shard::MAX_COUNT)
-        .ok_or_else(|| {
-            format!(
-                "write it as 2/4: shards count from 1, and there are at most {}",
-                Shard::MAX_COUNT
-            )
-        })
+    numbers.filter(|(index, count)| Shard::exists(*index, *count)).ok_or_else(|| {
+        format!("write it as 2/4: shards count from 1, and there are at most {}", Shard::MAX_COUNT)
+    })
 }
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
@@ -73,8 +68,11 @@ pub fn measure(suite: &Suite, mut arguments: Arguments) -> anyhow::Result<Option
     resumed.iter().try_for_each(|(_, earlier)| arguments.take_selection_of(earlier))?;
     let interrupt = signals::watch()?;
     let mut machines = arguments.machines(&interrupt)?;
-    let (selection, mut plan) =
-        arguments.selecting.plan(suite, |target| machines[0].probe(target))?;
+    let planned = arguments.selecting.plan(suite, |target| machines[0].probe(target));
+    // Either would have made a back end seem missing.
+    signals::pass_on(&interrupt)?;
+    machines[0].check_cache()?;
+    let (selection, mut plan) = planned?;
     let manifest = Manifest {
         backends: arguments.selecting.backend.iter().map(ToString::to_string).collect(),
         filter: arguments.selecting.filter.clone(),
@@ -96,7 +94,7 @@ pub fn measure(suite: &Suite, mut arguments: Arguments) -> anyhow::Result<Option
     }
 
     let (writer, folder) = match resumed {
-        Some((folder, earlier)) => (folder::resume(&folder, &earlier, &manifest, suite)?, folder),
+        Some((folder, earlier)) => (folder::resume(&folder, &earlier, &manifest)?, folder),
         None => {
             let folder = arguments.out.map_or_else(|| folder::create(&manifest, suite), Ok)?;
             (Writer::create(&folder, manifest)?, folder)
@@ -138,10 +136,6 @@ impl Arguments {
             .collect::<Result<_, String>>()
             .map_err(anyhow::Error::msg)?;
         let shard = earlier.shard.as_ref().map(|shard| (shard.index, shard.count));
-        ensure!(
-            shard.is_none_or(|(index, count)| self::shard(&format!("{index}/{count}")).is_ok()),
-            "the run's shard number is damaged"
-        );
         let Selecting { backend, filter, .. } = &mut self.selecting;
         let agrees = (backend.is_empty() || *backend == backends)
             && (filter.is_none() || *filter == earlier.filter)

@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
+
+/// Of one file, and of all together.
 const LIMIT_MIB: u64 = 16;
 
 pub struct Attachments {
@@ -25,10 +28,15 @@ impl Attachments {
         self.texts.contains_key(path) || self.folder.join(path).is_file()
     }
 
-    pub fn read(&mut self, path: &str) -> Result<&str, records::Error> {
+    pub fn read(&mut self, path: &str) -> anyhow::Result<&str> {
         if !self.texts.contains_key(path) {
-            self.texts
-                .insert(path.to_owned(), records::text::read(&self.folder.join(path), LIMIT_MIB)?);
+            let text = records::text::read(&self.folder.join(path), LIMIT_MIB)?;
+            let bytes = text.len() + self.texts.values().map(String::len).sum::<usize>();
+            ensure!(
+                bytes as u64 <= LIMIT_MIB << 20,
+                "with {path}, the suite's files are larger than the limit of {LIMIT_MIB} MiB"
+            );
+            self.texts.insert(path.to_owned(), text);
         }
         Ok(&self.texts[path])
     }

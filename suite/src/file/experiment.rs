@@ -17,8 +17,8 @@ use crate::Choice;
 use crate::mistake::Mistake;
 
 const MAX_NAME_LENGTH: usize = 200;
-/// Of `problem` or `sweep` tables, once those of `without_gpu` are merged in.
-const MAX_GRIDS: usize = 10_000;
+/// Each table of `space` or `without_gpu` makes a copy of every table that it changes.
+const MAX_MERGED_VALUES: usize = 200_000;
 
 pub struct Experiment {
     pub name: At<String>,
@@ -123,21 +123,8 @@ impl Design {
             Some(written) => check_backends(written, &variants, workload)?,
             None => offered(&variants, workload).map(Choice::Any).collect(),
         };
-        if let Some(stranded) = wire
-            .variants
-            .iter()
-            .flat_map(|written| &written.0)
-            .zip(&variants)
-            .find(|(_, variant)| {
-                backends.iter().all(|choice| workload.variant(variant, choice.backend()).is_none())
-            })
-        {
-            let own: Vec<&str> =
-                offered(std::slice::from_ref(stranded.1), workload).map(Backend::name).collect();
-            return Err(stranded
-                .0
-                .mistake(format!("`{}` runs on none of these back ends", stranded.1))
-                .with_help(format!("it runs on {}", own.join(", "))));
+        for written in wire.variants.iter().flat_map(|written| &written.0) {
+            check_not_stranded(written, &backends, workload)?;
         }
         let axes = Axes::of(workload, &variants);
         let mut sweeps = Grid::check_all(wire.sweep.as_ref(), &axes.parameter_scope())?;
@@ -183,12 +170,14 @@ fn override_grids(
     scope: &Scope<'_>,
 ) -> Result<(), Mistake> {
     let Some(written) = written else { return Ok(()) };
-    if grids.len() * written.0.len() > MAX_GRIDS {
+    let overrides = Grid::check_all(Some(written), scope)?;
+    let values = |grids: &[Grid]| grids.iter().map(Grid::longest_list).sum::<usize>();
+    if (values(grids) * overrides.len()).max(values(&overrides) * grids.len()) > MAX_MERGED_VALUES {
         return Err(written.0[0].mistake(format!(
-            "with these the experiment has more than {MAX_GRIDS} tables of values"
+            "merged with the tables that they change, these hold more than {MAX_MERGED_VALUES} values"
         )));
     }
-    *grids = Grid::override_all(grids, &Grid::check_all(Some(written), scope)?);
+    *grids = Grid::override_all(grids, &overrides);
     Ok(())
 }
 
@@ -231,8 +220,8 @@ impl<'a> Axes<'a> {
 
     fn check_constraints(&self, written: Option<&Many<String>>) -> Result<Vec<Formula>, Mistake> {
         written
+            .map_or(Ok(&[][..]), Many::short)?
             .iter()
-            .flat_map(|written| &written.0)
             .map(|text| Formula::check(text, self.problem.iter().chain(&self.parameters)))
             .collect()
     }
@@ -251,14 +240,28 @@ fn find<'a, T>(
     })
 }
 
+fn check_variant(written: &At<String>, workload: &Description) -> Result<String, Mistake> {
+    Ok(find(&workload.variants, |variant| &variant.name, written, "variant")?.name.clone())
+}
+
 fn check_variants(written: &Many<String>, workload: &Description) -> Result<Vec<String>, Mistake> {
-    written
-        .0
-        .iter()
-        .map(|name| {
-            Ok(find(&workload.variants, |variant| &variant.name, name, "variant")?.name.clone())
-        })
-        .collect()
+    written.distinct(|name| check_variant(name, workload))
+}
+
+fn check_not_stranded(
+    written: &At<String>,
+    backends: &[Choice],
+    workload: &Description,
+) -> Result<(), Mistake> {
+    let variant = check_variant(written, workload)?;
+    if backends.iter().any(|choice| workload.variant(&variant, choice.backend()).is_some()) {
+        return Ok(());
+    }
+    let own: Vec<&str> =
+        offered(std::slice::from_ref(&variant), workload).map(Backend::name).collect();
+    Err(written
+        .mistake(format!("`{variant}` runs on none of these back ends"))
+        .with_help(format!("it runs on {}", own.join(", "))))
 }
 
 fn offered(variants: &[String], workload: &Description) -> impl Iterator<Item = Backend> {
@@ -288,7 +291,7 @@ fn check_backends(
         };
         offered.contains(&choice.backend().name()).then_some(choice).ok_or_else(absent)
     };
-    written.0.iter().map(check).collect()
+    written.distinct(check)
 }
 
 fn check_reference(written: &At<String>, attachments: &mut Attachments) -> Result<String, Mistake> {

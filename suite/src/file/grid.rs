@@ -24,6 +24,11 @@ impl Grid {
         self.0.iter().find(|(name, _)| name == axis).map(|(_, values)| values.as_slice())
     }
 
+    /// At least 1.
+    pub fn longest_list(&self) -> usize {
+        self.0.iter().map(|(_, values)| values.len()).max().unwrap_or(1)
+    }
+
     /// The grids that are written, or one with no axes.
     pub(super) fn check_all(
         written: Option<&Many<WireGrid>>,

@@ -43,7 +43,7 @@ impl Measure {
             self.rounds = count(rounds, 1..=MAX_ROUNDS)?;
         }
         if let Some(caches) = &wire.cache {
-            self.caches = caches.0.iter().map(cache).collect::<Result<_, _>>()?;
+            self.caches = caches.distinct(cache)?;
         }
         // A bound that is written moves an inherited one out of its way.
         let sampling = &mut self.sampling;

@@ -65,7 +65,7 @@ impl Suite {
 
     fn check(file: &SuiteFile, folder: &Path) -> Result<Self, Mistake> {
         let wire: WireSuite =
-            toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error))?;
+            toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error, &file.text))?;
         if wire.experiment.is_empty() {
             return Err(Mistake::at(0..0, "the suite has no experiment").with_help("add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` writes examples"));
         }

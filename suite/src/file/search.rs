@@ -105,16 +105,10 @@ impl Tuning {
 
 impl WireSearch {
     fn check(&self) -> Result<Search, Mistake> {
-        let counts = |written: &Many<u32>| {
-            written
-                .0
-                .iter()
-                .map(|budget| count(budget, 1..=MAX_BUDGET))
-                .collect::<Result<Vec<_>, _>>()
-        };
+        let counts = |written: &Many<u32>| written.distinct(|budget| count(budget, 1..=MAX_BUDGET));
         let mut search = Search { strategies: vec![tuning::DEFAULT_STRATEGY], ..Search::default() };
         if let Some(written) = &self.strategies {
-            search.strategies = written.0.iter().map(strategy).collect::<Result<_, _>>()?;
+            search.strategies = written.distinct(strategy)?;
         }
         search.budgets = self.budgets.as_ref().map(counts).transpose()?.unwrap_or_default();
         search.seeds = count_or(&self.seeds, MAX_SEEDS, search.seeds)?;

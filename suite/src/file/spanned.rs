@@ -51,6 +51,35 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
 #[derive(Clone, Debug)]
 pub struct Many<T>(pub Vec<At<T>>);
 
+/// Of a list of variants, back ends, budgets, constraints or the like, which multiplies the work.
+const MAX_SHORT_LIST: usize = 100;
+
+impl<T> Many<T> {
+    pub fn short(&self) -> Result<&[At<T>], Mistake> {
+        match self.0.get(MAX_SHORT_LIST) {
+            Some(excess) => {
+                Err(excess.mistake(format!("this list takes at most {MAX_SHORT_LIST} values")))
+            }
+            None => Ok(&self.0),
+        }
+    }
+
+    /// What the items of a short list stand for, each once, in the order written.
+    pub fn distinct<U: PartialEq>(
+        &self,
+        mut check: impl FnMut(&At<T>) -> Result<U, Mistake>,
+    ) -> Result<Vec<U>, Mistake> {
+        let mut values = Vec::new();
+        for written in self.short()? {
+            let value = check(written)?;
+            if !values.contains(&value) {
+                values.push(value);
+            }
+        }
+        Ok(values)
+    }
+}
+
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Many<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let At { span, value } = At::<OneOrList<T>>::deserialize(deserializer)?;

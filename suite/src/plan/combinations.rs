@@ -5,7 +5,13 @@ use std::collections::HashSet;
 use kernels::{Axis, DefaultValue};
 use records::{Settings, Value};
 
-use crate::file::Grid;
+use crate::file::{Design, Grid, candidates};
+
+/// The grids of a variant's parameters: the design's, over any space that the variant offers.
+pub fn parameter_grids(design: &Design, axes: &[Axis]) -> Vec<Grid> {
+    let offered = if design.uses_candidates { candidates(axes) } else { Grid::default() };
+    Grid::override_all(&[offered], &design.sweeps)
+}
 
 pub struct Combinations<'a> {
     axes: &'a [Axis],

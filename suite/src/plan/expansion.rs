@@ -1,15 +1,16 @@
 //! One experiment, expanded into cases or tuning spaces.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use kernels::{Axis, Job, OCCUPANCY, Point, Target};
-use records::{Cache, Settings, Value, describe};
+use kernels::{Axis, Job, Point, Target};
+use records::{Cache, Settings, describe};
 
-use super::combinations::{Combinations, with_defaults};
+use super::combinations::{Combinations, parameter_grids, with_defaults};
+use super::limits::Tally;
 use super::space::{PlannedSpace, PointsBuilder};
-use super::{MAX_CASES, MAX_COMBINATIONS, Plan, PlannedCase, Selection};
-use crate::file::{Design, Experiment, Grid, Online, Search, Tuning, candidates};
+use super::{Plan, PlannedCase, Selection};
+use crate::file::{Design, Experiment, Online, Search, Tuning};
 use crate::mistake::Mistake;
 use crate::online::{MAX_CANDIDATES, Mode, OnlineRun};
 
@@ -18,6 +19,7 @@ pub struct Expansion<'a> {
     pub design: &'a Design,
     pub selection: &'a Selection,
     pub plan: &'a mut Plan,
+    pub tally: &'a mut Tally,
     pub seen: HashSet<String>,
     pub first_rejection: Option<String>,
 }
@@ -30,10 +32,9 @@ struct Parameters {
 
 impl Expansion<'_> {
     pub fn add_all(&mut self, targets: &[Target]) -> Result<(), Mistake> {
-        let (design, first_case) = (self.design, self.plan.cases.len());
+        let design = self.design;
         for grid in &design.problems {
             let problems = Combinations::new(&self.experiment.workload.description().problem, grid);
-            self.spend(problems.count())?;
             for problem in problems.iter(&Settings::new()) {
                 for variant in &design.variants {
                     targets
@@ -42,7 +43,6 @@ impl Expansion<'_> {
                 }
             }
         }
-        link_occupancies(&mut self.plan.cases[first_case..]);
         match self.first_rejection.take() {
             Some(reason) if self.seen.is_empty() => {
                 Err(self.mistake("every case of this experiment is ruled out", &reason))
@@ -53,28 +53,6 @@ impl Expansion<'_> {
 
     fn mistake(&self, message: &str, help: &str) -> Mistake {
         self.experiment.name.mistake(message).with_help(help)
-    }
-
-    fn spend(&mut self, combinations: u64) -> Result<(), Mistake> {
-        self.plan.combinations = self.plan.combinations.saturating_add(combinations);
-        if self.plan.combinations > MAX_COMBINATIONS {
-            let message = format!(
-                "with this experiment the suite has more than {MAX_COMBINATIONS} combinations of values"
-            );
-            return Err(self.mistake(&message, "list fewer values, or split the suite"));
-        }
-        Ok(())
-    }
-
-    fn count_cases(&mut self, cases: usize) -> Result<(), Mistake> {
-        self.plan.most_cases += cases;
-        if self.plan.most_cases > MAX_CASES {
-            let message = format!("with this experiment the suite has more than {MAX_CASES} cases");
-            return Err(
-                self.mistake(&message, "list fewer values, or search the space on a budget")
-            );
-        }
-        Ok(())
     }
 
     fn add_problem(
@@ -123,16 +101,11 @@ impl Expansion<'_> {
         parameters: &Parameters,
         mut visit: impl FnMut(&mut Self, &Point, &dyn Job) -> Result<(), Mistake>,
     ) -> Result<(), Mistake> {
-        let offered = if self.design.uses_candidates {
-            candidates(&parameters.axes)
-        } else {
-            Grid::default()
-        };
-        let grids = Grid::override_all(&[offered], &self.design.sweeps);
+        let grids = parameter_grids(self.design, &parameters.axes);
         let mut visited = HashSet::new();
         for grid in &grids {
             let combinations = Combinations::new(&parameters.axes, grid);
-            self.spend(combinations.count())?;
+            self.tally.add_combinations(combinations.count(), self.experiment)?;
             for settings in combinations.iter(&parameters.defaults) {
                 if grids.len() > 1 && !visited.insert(settings.clone()) {
                     continue;
@@ -177,7 +150,7 @@ impl Expansion<'_> {
 
     fn add(&mut self, planned: PlannedCase) -> Result<(), Mistake> {
         if self.seen.insert(planned.case.name.clone()) {
-            self.count_cases(1)?;
+            self.tally.add_cases(1, self.experiment)?;
             self.plan.cases.push(planned);
         }
         Ok(())
@@ -224,7 +197,8 @@ impl Expansion<'_> {
                 search: search.clone(),
             };
             if self.seen.insert(space.name()) {
-                self.count_cases(space.screened())?;
+                self.tally.add_cases(space.screened() as u64, self.experiment)?;
+                self.tally.add_evaluations(space.evaluations() as u64, self.experiment)?;
                 self.plan.spaces.push(space);
             }
         }
@@ -275,24 +249,5 @@ impl Expansion<'_> {
             self.add(planned)?;
         }
         Ok(())
-    }
-}
-
-/// Tells each case of an occupancy sweep the next higher setting among otherwise equal cases.
-fn link_occupancies(cases: &mut [PlannedCase]) {
-    let mut sweeps: HashMap<_, Vec<(i64, usize)>> = HashMap::new();
-    for (index, planned) in cases
-        .iter()
-        .enumerate()
-        .filter(|(_, planned)| planned.point.parameters.contains_key(OCCUPANCY))
-    {
-        let mut rest = planned.point.clone();
-        let percent =
-            rest.parameters.remove(OCCUPANCY).as_ref().and_then(Value::as_int).unwrap_or_default();
-        sweeps.entry((rest, planned.case.cache)).or_default().push((percent, index));
-    }
-    for sweep in sweeps.values_mut() {
-        sweep.sort_unstable();
-        sweep.windows(2).for_each(|pair| cases[pair[0].1].higher_occupancy = Some(pair[1].0));
     }
 }

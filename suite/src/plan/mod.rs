@@ -3,24 +3,23 @@
 mod case;
 mod combinations;
 mod expansion;
+mod limits;
 mod selection;
 mod space;
 mod split;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use records::Stage;
+use kernels::OCCUPANCY;
+use records::{Stage, Value};
 
 pub use case::PlannedCase;
 pub use selection::{Available, Selection};
 pub use space::{PlannedSpace, PointsBuilder};
 
 use self::expansion::Expansion;
+use self::limits::Tally;
 use crate::file::Suite;
-
-const MAX_CASES: usize = 200_000;
-/// Over the whole suite, before constraints rule any out.
-const MAX_COMBINATIONS: u64 = 2_000_000;
 
 #[derive(Default)]
 pub struct Plan {
@@ -28,25 +27,34 @@ pub struct Plan {
     pub spaces: Vec<PlannedSpace>,
     /// Combinations that a constraint or the workload's own rules ruled out.
     pub ruled_out: usize,
-    combinations: u64,
-    most_cases: usize,
 }
 
 impl Plan {
     pub fn new(suite: &Suite, selection: &Selection) -> anyhow::Result<Self> {
-        let mut plan = Self::default();
-        for (experiment, targets) in suite.experiments.iter().zip(&selection.targets) {
+        let experiments = suite.experiments.iter().zip(&selection.targets);
+        let mut foreseen = Tally::default();
+        for (experiment, targets) in experiments.clone() {
+            let design = experiment.design(selection.has_gpu);
+            foreseen
+                .foresee(experiment, design, targets)
+                .map_err(|mistake| suite.explain(&mistake))?;
+        }
+        // Constraints, searches and ranges of threads show their cases only as they are expanded.
+        let (mut plan, mut tally) = (Self::default(), Tally::default());
+        for (experiment, targets) in experiments {
             let design = experiment.design(selection.has_gpu);
             let mut expansion = Expansion {
                 experiment,
                 design,
                 selection,
                 plan: &mut plan,
+                tally: &mut tally,
                 seen: HashSet::new(),
                 first_rejection: None,
             };
             expansion.add_all(targets).map_err(|mistake| suite.explain(&mistake))?;
         }
+        plan.link_occupancies();
         Ok(plan)
     }
 
@@ -79,9 +87,51 @@ impl Plan {
         self.cases.retain(|planned| matches(&planned.case.name, planned));
         self.spaces.retain(|space| matches(&space.name(), space.example()));
         // The case that would stand in for a merged one may have gone.
-        self.cases
-            .iter_mut()
-            .filter(|_| text.contains('='))
-            .for_each(|planned| planned.higher_occupancy = None);
+        self.link_occupancies();
+    }
+
+    /// Tells each case of an occupancy sweep the next higher setting among otherwise equal cases.
+    fn link_occupancies(&mut self) {
+        let mut sweeps: HashMap<_, Vec<(i64, &mut Option<i64>)>> = HashMap::new();
+        for PlannedCase { case, point, higher_occupancy, .. } in &mut self.cases {
+            let Some(percent) = point.parameters.get(OCCUPANCY).and_then(Value::as_int) else {
+                continue;
+            };
+            let mut rest = point.clone();
+            rest.parameters.remove(OCCUPANCY);
+            sweeps
+                .entry((&case.experiment, rest, case.cache))
+                .or_default()
+                .push((percent, higher_occupancy));
+        }
+        for mut sweep in sweeps.into_values() {
+            sweep.sort_unstable();
+            let mut higher = None;
+            for (percent, link) in sweep.into_iter().rev() {
+                *link = higher.replace(percent);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use records::SuiteFile;
+
+    use super::*;
+
+    #[test]
+    fn only_a_case_that_the_filter_leaves_stands_in_for_another() {
+        let text = "[[experiment]]\nname = 'e'\nworkload = 'gemm'\nbackends = 'cuda'\nsweep.occupancy = [15, 50, 75, 100]";
+        let suite =
+            Suite::parse(SuiteFile { text: text.to_owned(), ..SuiteFile::default() }, "".as_ref())
+                .unwrap();
+        let mut plan = Plan::new(&suite, &Selection::everything(&suite, true)).unwrap();
+        let links = |plan: &Plan| {
+            plan.cases.iter().map(|planned| planned.higher_occupancy).collect::<Vec<_>>()
+        };
+        assert_eq!(links(&plan), [Some(50), Some(75), Some(100), None]);
+        plan.filter("5 ");
+        assert_eq!(links(&plan), [Some(75), None]);
     }
 }

@@ -19,9 +19,9 @@ pub struct Points {
     pub space: tuning::Space,
 }
 
-/// Stands in for a parameter that only some points set.
+/// Stands in for a parameter that only some points set. Empty text is a value like any other.
 fn absent() -> Value {
-    "".into()
+    "\0".into()
 }
 
 #[derive(Default)]
@@ -135,8 +135,10 @@ impl PlannedSpace {
         self.search.confirm.as_ref().is_none_or(|budgets| budgets.contains(&budget))
     }
 
-    fn evaluations(&self) -> usize {
-        self.searches().iter().map(|(_, budget)| *budget as usize * self.seeds() as usize).sum()
+    /// Of all searches and seeds together.
+    pub(super) fn evaluations(&self) -> usize {
+        let of_a_seed = |(_, budget): (_, u32)| self.size().min(budget as usize);
+        self.searches().into_iter().map(of_a_seed).sum::<usize>() * self.seeds() as usize
     }
 
     pub fn mode(&self) -> SearchMode {

@@ -11,7 +11,6 @@ use super::Runner;
 use super::rounds::Entered;
 use crate::device_lock::DeviceLock;
 use crate::file::Measure;
-use crate::interrupt::Interrupted;
 use crate::plan::PlannedCase;
 use crate::worker::{Method, Request, Worker};
 
@@ -92,7 +91,7 @@ impl Runner<'_> {
     fn artifacts(
         &mut self,
         case: &Entered<'_>,
-    ) -> Result<Result<HashMap<String, Artifact>, Failure>, Interrupted> {
+    ) -> anyhow::Result<Result<HashMap<String, Artifact>, Failure>> {
         let mut artifacts = HashMap::new();
         for (position, (hash, key)) in case.keys.iter().enumerate() {
             match self.compiling(|machine| machine.builder.wait_for(key))? {

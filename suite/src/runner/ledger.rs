@@ -1,21 +1,29 @@
 //! Entering planned cases in the run folder, where an earlier session may have begun them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use records::{Case, CaseResult, Entry, Setup, Writer};
 
 pub struct Ledger {
     pub writer: Writer,
     by_name: HashMap<String, usize>,
+    /// The cases of earlier sessions that this one has not entered.
+    unclaimed: BTreeSet<usize>,
 }
 
 impl Ledger {
     pub fn new(writer: Writer) -> Self {
         let live = writer.run().cases.iter().enumerate().filter(|(_, result)| !result.stale);
-        Self {
-            by_name: live.map(|(index, result)| (result.case.name.clone(), index)).collect(),
-            writer,
-        }
+        let by_name: HashMap<_, _> =
+            live.map(|(index, result)| (result.case.name.clone(), index)).collect();
+        Self { unclaimed: by_name.values().copied().collect(), by_name, writer }
+    }
+
+    /// Once the whole plan is entered: withdraws what is no longer in it, such as the cases of
+    /// another toolchain, and the finalists of a search that has since come to others.
+    pub fn withdraw_unclaimed(&mut self) -> Result<(), records::Error> {
+        let unclaimed = std::mem::take(&mut self.unclaimed);
+        unclaimed.into_iter().try_for_each(|case| self.writer.append(Entry::Stale { case }))
     }
 
     pub fn result(&self, case: usize) -> &CaseResult {
@@ -39,6 +47,7 @@ impl Ledger {
     /// The index of the case. Earlier results stand only if nothing about it has changed.
     pub fn enter(&mut self, mut case: Case, setup: &Setup) -> Result<usize, records::Error> {
         if let Some(&index) = self.by_name.get(&case.name) {
+            self.unclaimed.remove(&index);
             let earlier = &self.writer.run().cases[index].case;
             case.setup = earlier.setup;
             if *earlier == case && is_alike(self.writer.run().setup_of(earlier), setup) {

@@ -6,6 +6,7 @@ mod rounds;
 mod schedule;
 mod search;
 
+use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -52,9 +53,12 @@ pub fn execute(
         other => other.map(|()| true)?,
     };
     let wall = wall_time(&runners, started.elapsed().into());
-    let mut writer = ledger.into_inner().unwrap_or_else(PoisonError::into_inner).writer;
-    writer.append(Entry::Session(Session { complete, wall }))?;
-    Ok(writer.finish()?)
+    let mut ledger = ledger.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if complete {
+        ledger.withdraw_unclaimed()?;
+    }
+    ledger.writer.append(Entry::Session(Session { complete, wall }))?;
+    Ok(ledger.writer.finish()?)
 }
 
 fn measure_on_all(runners: &mut [Runner<'_>], plan: Plan) -> anyhow::Result<()> {
@@ -117,9 +121,17 @@ impl<'a> Runner<'a> {
         let points = plan.spaces.iter().flat_map(|space| {
             (0..replayed(space)).map(|point| space.case(point, records::Stage::Screening))
         });
-        let cases: Vec<PlannedCase> = plan.cases.iter().cloned().chain(points).collect();
-        let mut indices = self.measure(&cases, None)?.into_iter().skip(plan.cases.len());
-        let mut finalists = Vec::new();
+        // A library beside a search is compared with its finalists, so it shares their rounds.
+        let searched: HashSet<&String> =
+            plan.spaces.iter().map(|space| &space.example().case.experiment).collect();
+        let (mut finalists, mut cases): (Vec<PlannedCase>, Vec<PlannedCase>) = plan
+            .cases
+            .iter()
+            .cloned()
+            .partition(|planned| searched.contains(&planned.case.experiment));
+        let listed = cases.len();
+        cases.extend(points);
+        let mut indices = self.measure(&cases, None)?.into_iter().skip(listed);
         for space in &plan.spaces {
             finalists.extend(
                 self.search(space, indices.by_ref().take(replayed(space)).enumerate().collect())?,

@@ -10,6 +10,7 @@ use records::{Case, Entry, Outcome, Round, Status};
 use super::attempt::DeviceWorker;
 use super::{Runner, schedule};
 use crate::builder::Unit;
+use crate::interrupt::{Interrupted, POLL};
 use crate::plan::PlannedCase;
 
 /// A planned case that is entered in the run.
@@ -115,9 +116,19 @@ impl Runner<'_> {
             if outcome.status.is_failure() {
                 self.machine.interrupt.check()?;
             }
+            self.check_not_stopped(outcome.status)?;
             self.record(case, round, outcome)?;
         }
         Ok(())
+    }
+
+    /// A batch system stops a job by signalling all its processes, in any order. What dies of that
+    /// has not failed, and is left for `--resume`.
+    fn check_not_stopped(&self, status: Status) -> Result<(), Interrupted> {
+        if matches!(status, Status::Crashed | Status::Failed) {
+            std::thread::sleep(2 * POLL);
+        }
+        if status.is_failure() { self.machine.interrupt.check() } else { Ok(()) }
     }
 
     fn record(&mut self, case: &Entered<'_>, round: u32, outcome: Outcome) -> anyhow::Result<()> {

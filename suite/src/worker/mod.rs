@@ -28,6 +28,9 @@ pub enum Request {
         toolchain: Toolchain,
         programs: Vec<Program>,
         store: PathBuf,
+        /// For the compilers' temporary files, and the same in every request. A worker that
+        /// loses its parent removes it.
+        scratch: PathBuf,
     },
     /// Answered with a [`records::Device`].
     Open {

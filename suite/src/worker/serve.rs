@@ -1,10 +1,11 @@
 //! The worker's side.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, Write};
 use std::os::fd::AsFd;
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::sync::{OnceLock, mpsc};
 use std::thread;
 
 use kernels::compile::{Artifact, Store};
@@ -15,6 +16,10 @@ use serde::Serialize;
 use super::{Method, Request};
 use crate::Suite;
 
+static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
+/// A compiler that still runs may add a file while its folder is being removed.
+const REMOVAL_ATTEMPTS: usize = 5;
+
 pub fn serve() -> anyhow::Result<()> {
     let mut replies = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     // What a kernel or a runtime prints must not be taken for a reply.
@@ -24,7 +29,8 @@ pub fn serve() -> anyhow::Result<()> {
     let mut state = State::default();
     for line in requests() {
         let reply = match serde_json::from_str(&line)? {
-            Request::Compile { toolchain, programs, store } => {
+            Request::Compile { toolchain, programs, store, scratch } => {
+                let _ = tempfile::env::override_temp_dir(SCRATCH.get_or_init(|| scratch));
                 encode(toolchain.compile(&programs, &Store::at(&store)))
             }
             Request::Open { lane, ordinal, support, seed } => {
@@ -95,6 +101,9 @@ fn requests() -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         io::stdin().lock().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        if let Some(scratch) = SCRATCH.get() {
+            let _ = (0..REMOVAL_ATTEMPTS).find(|_| fs::remove_dir_all(scratch).is_ok());
+        }
         // SAFETY: a plain system call. It names the group that this process leads, if it leads one.
         unsafe { libc::killpg(std::process::id() as libc::pid_t, libc::SIGKILL) };
     });

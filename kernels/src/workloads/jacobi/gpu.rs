@@ -35,13 +35,14 @@ pub fn published(
 
     let interior = super::interior(grid);
     let blocks = [interior.columns.div_ceil(bn), interior.rows.div_ceil(bm)];
-    let launches = (0..sweeps).map(buffers_of_pass).flat_map(|[from, to]| {
+    let sweep = move |sweep| {
+        let [from, to] = buffers_of_pass(sweep);
         let arguments = [[Input(from), Output(to)], grid.arguments()].concat();
         banded_launches("sweep", blocks, block, &arguments)
-    });
+    };
     let program = PUBLISHED.program(point.target).define("BM", bm).define("BN", bn);
     let program = program.define("BK", bk).define("TM", tm).define("TN", tn);
-    Ok(Procedure::device(program, vec![launches.collect()], buffers))
+    Ok(Procedure::steps(program, sweeps, sweep, buffers))
 }
 
 pub fn tuned_parameters() -> Vec<Axis> {

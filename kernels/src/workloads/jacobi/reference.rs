@@ -35,12 +35,13 @@ pub fn procedure(
         });
     }
     let blocks = [grid.columns.div_ceil(GPU_BLOCK[0]), grid.rows.div_ceil(GPU_BLOCK[1])];
-    let launches = (0..sweeps).map(ends).flat_map(|[from, to]| {
+    let sweep = move |sweep| {
+        let [from, to] = ends(sweep);
         let arguments = [[Input(from), Output(to)], grid.arguments()].concat();
         banded_launches("reference", blocks, GPU_BLOCK, &arguments)
-    });
+    };
     let program = Program::new(Language::Cuda, source_file!("reference.cu"), &[]);
-    Procedure::device(program, vec![launches.collect()], buffers)
+    Procedure::steps(program, sweeps, sweep, buffers)
 }
 
 pub fn sweep_on_host(Grid { rows, columns }: Grid, from: &[f32], to: &mut [f32]) {
