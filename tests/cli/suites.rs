@@ -66,6 +66,11 @@ fn a_mistake_is_shown_at_its_line_with_a_way_out() {
 }
 
 #[test]
+fn an_experiment_that_only_a_gpu_can_run_is_valid() {
+    check(&GEMM.replace("gemm", "sync")).exits(0).prints(" 0 with no GPU");
+}
+
+#[test]
 fn the_papers_gemm_space_has_its_published_number_of_points() {
     let space = "backends = \"cuda\"\nsweep = { bm = [32, 64, 128], bn = [32, 64, 128], bk = [8, 16, 32], tm = [1, 2, 4], tn = [1, 2, 4] }\n";
     check(&format!("{GEMM}{space}")).exits(0).prints(" 150 cases");

@@ -43,8 +43,9 @@ impl Expansion<'_> {
                 }
             }
         }
+        let needs_a_case = self.experiment.scales_down || !self.selection.may_rule_out_all;
         match self.first_rejection.take() {
-            Some(reason) if self.seen.is_empty() => {
+            Some(reason) if self.seen.is_empty() && needs_a_case => {
                 Err(self.mistake("every case of this experiment is ruled out", &reason))
             }
             _ => Ok(()),

@@ -26,6 +26,8 @@ pub struct Selection {
     pub targets: Vec<Vec<Target>>,
     /// Back ends that the suite lists and the run goes without, each with the reason.
     pub missing: BTreeMap<String, String>,
+    /// An experiment for a GPU is no mistake for having no case on the back ends that are left.
+    pub(super) may_rule_out_all: bool,
     compute_units: BTreeMap<Target, u32>,
 }
 
@@ -44,6 +46,7 @@ impl Selection {
             has_gpu,
             targets: suite.experiments.iter().map(preferred).collect(),
             missing: BTreeMap::new(),
+            may_rule_out_all: !has_gpu,
             compute_units: BTreeMap::new(),
         }
     }
@@ -94,7 +97,7 @@ impl Selection {
         let targets = suite.experiments.iter().map(&mut targets_of).collect();
         let known = |found: Available| Some((found.target, found.compute_units?));
         let compute_units = resolved.into_values().flatten().filter_map(known).collect();
-        Ok(Self { has_gpu, targets, missing, compute_units })
+        Ok(Self { has_gpu, targets, missing, may_rule_out_all: false, compute_units })
     }
 
     pub(super) fn compute_units(&self, target: Target) -> u32 {
