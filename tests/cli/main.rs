@@ -11,6 +11,7 @@ mod import;
 mod installing;
 mod interruptions;
 mod limits;
+mod manual;
 mod measuring;
 mod mutations;
 mod nightly;

@@ -80,9 +80,7 @@ class Patch {
     }
   }
 
-  BENCH_DEVICE int shift(int slab, int i) const {
-    return IsA ? shifts[slab][i] : -shifts[slab][i];
-  }
+  BENCH_DEVICE int shift(int slab, int i) const { return IsA ? shifts[slab][i] : -shifts[slab][i]; }
 
  public:
   // Consecutive patches are adjacent in memory. `depth_exponents` is padded to whole patches.

@@ -40,8 +40,7 @@ template <class Primitive, bool IsTest, class T>
   for (; count >= UNROLL; count -= UNROLL) {
     [&]<int... Copies>(std::integer_sequence<int, Copies...>) {
       ((void(Copies), Primitive::template body<IsTest>(thread)), ...);
-    }
-    (std::make_integer_sequence<int, UNROLL>{});
+    }(std::make_integer_sequence<int, UNROLL>{});
   }
 #pragma GCC unroll 1
   for (; count > 0; --count) Primitive::template body<IsTest>(thread);

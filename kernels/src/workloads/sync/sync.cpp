@@ -46,12 +46,8 @@ struct Model {
     return now;
   }
 
-  void block_barrier() const {
-    sycl::group_barrier(item.get_group());
-  }
-  void warp_barrier() const {
-    sycl::group_barrier(warp());
-  }
+  void block_barrier() const { sycl::group_barrier(item.get_group()); }
+  void warp_barrier() const { sycl::group_barrier(warp()); }
 
   // CUDA's fences are sequentially consistent.
   template <Scope Within, class SyclScope = sycl::memory_scope>
@@ -75,12 +71,8 @@ struct Model {
     Atomic<T>(*cell).compare_exchange_strong(expected, desired);
     return expected;
   }
-  void atomic_max(Word* cell, Word value) const {
-    Atomic<Word>(*cell).fetch_max(value);
-  }
-  Word atomic_load(Word* cell) const {
-    return Atomic<Word>(*cell).load();
-  }
+  void atomic_max(Word* cell, Word value) const { Atomic<Word>(*cell).fetch_max(value); }
+  Word atomic_load(Word* cell) const { return Atomic<Word>(*cell).load(); }
 
   Element shuffle(Element value, int from) const {
     return sycl::select_from_group(warp(), value, from);
@@ -98,12 +90,8 @@ struct Model {
     return sycl::permute_group_by_xor(warp(), value, mask);
   }
 
-  bool all(bool vote) const {
-    return sycl::all_of_group(warp(), vote);
-  }
-  bool any(bool vote) const {
-    return sycl::any_of_group(warp(), vote);
-  }
+  bool all(bool vote) const { return sycl::all_of_group(warp(), vote); }
+  bool any(bool vote) const { return sycl::any_of_group(warp(), vote); }
   // Of the first 32 lanes. Standard SYCL has no ballot, but can reduce to one.
   unsigned ballot(bool vote) const {
 #ifdef SYCL_EXT_ONEAPI_SUB_GROUP_MASK
