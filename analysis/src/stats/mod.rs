@@ -40,6 +40,8 @@ pub enum Undefined {
     NoVariation,
     #[error("a value is zero or negative")]
     NotPositive,
+    #[error("a cost is under one clock cycle, too small to divide by")]
+    Unresolved,
     #[error("a value is too large or not a number")]
     NotFinite,
     #[error("the two sides have different numbers of values")]

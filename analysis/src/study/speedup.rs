@@ -1,7 +1,9 @@
 //! One case against another.
 
+use records::Quantity;
+
 use super::CaseSummary;
-use crate::stats::{Difference, Estimate, Ratio, Stat, compare_family};
+use crate::stats::{Difference, Estimate, Ratio, Stat, Undefined, compare_family};
 
 /// Timings that are shown to lie within this fraction of each other are reported as the same.
 pub const MARGIN: f64 = 0.02;
@@ -40,10 +42,24 @@ pub struct Speedup<'a> {
     pub difference: Difference,
 }
 
+/// A difference of two timings can be steady and still be only what the two loops differ by.
+fn is_resolved(summary: &CaseSummary) -> bool {
+    const PROCESSOR_CYCLE_SECONDS: f64 = 0.3e-9;
+    let floor = match summary.case.quantity {
+        Quantity::CycleDifference => 1.0,
+        Quantity::TimeDifference => PROCESSOR_CYCLE_SECONDS,
+        Quantity::Time | Quantity::Rate { .. } => return true,
+    };
+    summary.cost().is_some_and(|cost| cost >= floor)
+}
+
 impl<'a> Speedup<'a> {
     /// Undecided until [`Speedup::judge`] has seen its family.
     pub fn new(subject: Pick<'a>, baseline: Pick<'a>) -> Self {
         let ratio = Ratio::of(&baseline.summary.costs(), &subject.summary.costs());
+        let is_resolved = is_resolved(subject.summary) && is_resolved(baseline.summary);
+        let ratio =
+            ratio.and_then(|ratio| is_resolved.then_some(ratio).ok_or(Undefined::Unresolved));
         let ratio = ratio.map(|ratio| ratio.picked_from(subject.out_of.max(baseline.out_of)));
         Self { subject, baseline, ratio, difference: Difference::Undecided }
     }
