@@ -11,7 +11,7 @@ mod occupancy;
 mod prk_stencil;
 mod probe;
 mod simd;
-mod stores;
+mod streaming;
 mod sync;
 
 use std::sync::Arc;

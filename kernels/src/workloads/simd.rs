@@ -6,11 +6,19 @@ pub trait Real:
     bytemuck::Pod + Send + Sync + Add<Output = Self> + AddAssign + Mul<Output = Self> + Into<f64>
 {
     fn of(value: f64) -> Self;
+
+    /// Very slow unless the processor [`has_fused_multiply_add`].
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
 }
 
 impl Real for f32 {
     fn of(value: f64) -> Self {
         value as f32
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        f32::mul_add(self, factor, addend)
     }
 }
 
@@ -18,6 +26,16 @@ impl Real for f64 {
     fn of(value: f64) -> Self {
         value
     }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        f64::mul_add(self, factor, addend)
+    }
+}
+
+/// Every instruction set that [`vectorised`] chooses has it.
+pub fn has_fused_multiply_add() -> bool {
+    !matches!(pulp::Arch::new(), pulp::Arch::Scalar)
 }
 
 /// Compiles `work` for each instruction set and runs the widest that this processor has. Only what

@@ -4,80 +4,76 @@ use rayon::prelude::*;
 
 use super::{IN, OUT, Problem};
 use crate::array::Procedure;
-use crate::workloads::grid::Grid;
 use crate::workloads::simd::vectorised;
-use crate::workloads::stores::Stores;
+use crate::workloads::streaming::{Place, TASK_POINTS, Taps, Writer, band_length, for_each_run};
 use crate::{Axis, Point};
 
 /// Pixels whose sums stay in registers while the taps go by.
-const RUN: usize = 32;
-/// Less work than this is not worth handing to another thread.
-const TASK_PIXELS: usize = 1 << 14;
+const RUN: usize = 64;
+/// In a narrower image most pixels lie on a side, where runs gain nothing.
+const NARROWEST_FOR_RUNS: usize = 8;
 
 pub fn published(problem: Problem) -> Procedure {
-    in_bands(problem.image, 1, move |input, top, output| problem.pixel_by_pixel(input, top, output))
+    let columns = problem.image.columns;
+    in_bands(TASK_POINTS.next_multiple_of(columns), move |input, first, band| {
+        for (row, output) in (first / columns..).zip(band.chunks_mut(columns)) {
+            for (column, output) in output.iter_mut().enumerate() {
+                *output = problem.pixel(input, row, column);
+            }
+        }
+    })
 }
 
 pub fn tuned_parameters() -> Vec<Axis> {
-    vec![Axis::integer("tile_rows", "rows for each task", 1..=4096, 64).tuned_over(&[16, 64, 256])]
+    vec![
+        Axis::integer("tile_rows", "the most rows for each task", 1..=4096, 64)
+            .tuned_over(&[16, 64, 256]),
+    ]
 }
 
-pub fn tuned(problem: Problem, point: &Point) -> Procedure {
-    let Grid { rows, columns } = problem.image;
-    if columns < RUN + 2 {
+pub fn tuned(problem @ Problem { image, filter }: Problem, point: &Point) -> Procedure {
+    if image.columns < NARROWEST_FOR_RUNS {
         return published(problem);
     }
-    let zeros = vec![0.0; columns];
-    in_bands(
-        problem.image,
-        point.size("tile_rows").min(rows.div_ceil(16)),
-        move |input, top, output| {
-            let mut stores = Stores::for_array::<f32>(problem.image.points());
-            for (row, output) in (top..).zip(output.chunks_mut(columns)) {
-                let lines = [row.wrapping_sub(1), row, row + 1].map(|row| {
-                    if row < rows { &input[row * columns..][..columns] } else { &zeros[..] }
-                });
-                output[0] = problem.pixel(input, row, 0);
-                output[columns - 1] = problem.pixel(input, row, columns - 1);
-                let (inner, stores) = (&mut output[1..columns - 1], &mut stores);
-                vectorised(
+    let distance = |tap: isize| (tap / 3 - 1) * image.columns as isize + tap % 3 - 1;
+    let taps = Taps::new((0..).map(distance).zip(filter.0).filter(|&(_, weight)| weight != 0.0));
+    let length = band_length::<RUN>(point.size("tile_rows") * image.columns, image.points());
+    in_bands(length, move |input, first, band| {
+        let (pixels, mut writer) = (first..first + band.len(), Writer::new(band, input.len()));
+        vectorised(
+            #[inline(always)]
+            || {
+                for_each_run::<f32, RUN>(
+                    pixels,
+                    image.columns,
+                    1,
                     #[inline(always)]
-                    move || {
-                        stores.fill(
-                            inner,
-                            #[inline(always)]
-                            |first| problem.run(lines, first),
-                        )
+                    |place| {
+                        let mut sums = taps.sums::<RUN>(input, place.index);
+                        if place.column == 0 || place.column + RUN >= image.columns {
+                            sums = problem.with_mended_sides(input, place, sums);
+                        }
+                        writer.put(place.index - first, sums);
                     },
-                );
-            }
-        },
-    )
+                )
+            },
+        );
+    })
 }
 
-/// `band` gets the whole input, and the number and the output of its first row onwards.
+/// `filter` gets the whole input, the index of a band's first pixel, and the band of the output.
 fn in_bands(
-    image: Grid,
-    rows: usize,
-    band: impl Fn(&[f32], usize, &mut [f32]) + Send + Sync + 'static,
+    pixels: usize,
+    filter: impl Fn(&[f32], usize, &mut [f32]) + Send + Sync + 'static,
 ) -> Procedure {
-    let rows = rows.max(TASK_PIXELS / image.columns);
     Procedure::host(move |memory, _| {
         let [input, output] = memory.each([IN, OUT]);
-        let bands = output.view_mut().par_chunks_mut(rows * image.columns).enumerate();
-        bands.for_each(|(index, output)| band(input.view(), index * rows, output));
+        let bands = output.view_mut().par_chunks_mut(pixels).enumerate();
+        bands.for_each(|(index, band)| filter(input.view(), index * pixels, band));
     })
 }
 
 impl Problem {
-    fn pixel_by_pixel(&self, input: &[f32], top: usize, output: &mut [f32]) {
-        for (row, output) in (top..).zip(output.chunks_mut(self.image.columns)) {
-            for (column, output) in output.iter_mut().enumerate() {
-                *output = self.pixel(input, row, column);
-            }
-        }
-    }
-
     /// A place before the first row or column wraps round to one past the last.
     #[inline(always)]
     fn pixel(&self, input: &[f32], row: usize, column: usize) -> f32 {
@@ -92,16 +88,16 @@ impl Problem {
         sum
     }
 
-    /// The pixels from column `first + 1` on, given the rows above, at and below them.
-    #[inline(always)]
-    fn run(&self, lines: [&[f32]; 3], first: usize) -> [f32; RUN] {
-        let mut sums = [0.0; RUN];
-        for (line, weights) in lines.into_iter().zip(self.filter.0.as_chunks::<3>().0) {
-            let line = &line[first..][..RUN + 2];
-            for lane in 0..RUN {
-                sums[lane] += weights[0] * line[lane]
-                    + weights[1] * line[lane + 1]
-                    + weights[2] * line[lane + 2];
+    /// In the first and the last column a run's taps wrap into other rows, so those are done again.
+    #[inline(never)]
+    fn with_mended_sides(&self, input: &[f32], place: Place, mut sums: [f32; RUN]) -> [f32; RUN] {
+        let columns = self.image.columns;
+        for down in 0..(place.column + RUN).div_ceil(columns) {
+            for column in [0, columns - 1] {
+                let lane = (down * columns + column).wrapping_sub(place.column);
+                if let Some(sum) = sums.get_mut(lane) {
+                    *sum = self.pixel(input, place.row + down, column);
+                }
             }
         }
         sums

@@ -1,5 +1,6 @@
 //! The sweeps on the host's threads.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -8,13 +9,12 @@ use super::{Problem, Tiling, interior};
 use crate::array::Procedure;
 use crate::workloads::grid::Grid;
 use crate::workloads::simd::vectorised;
+use crate::workloads::streaming::TASK_POINTS;
 use crate::{Axis, Point};
 
 /// The floats that `tn` counts as one.
 const VECTOR: usize = 8;
 const LONG_RUN: usize = 32;
-/// Less work than this is not worth handing to another thread.
-const TASK_POINTS: usize = 1 << 14;
 
 pub fn published(problem: Problem, point: &Point) -> Result<Procedure, String> {
     let tiling = Tiling::of(point)?;
@@ -157,9 +157,22 @@ fn widened(range: &Range<usize>, halo: usize, extent: usize) -> Range<usize> {
     range.start.saturating_sub(halo)..extent.min(range.end + halo)
 }
 
+/// For each point to be written, its five terms in the order of their addition.
+type Neighbours<'a> = [&'a [f32]; 5];
+
 /// Fills `new` from the rows above, at and below it, which start one column to its left.
 #[inline(always)]
-fn relax(old: [&[f32]; 3], new: &mut [f32]) {
+fn relax([up, own, down]: [&[f32]; 3], new: &mut [f32]) {
+    // A compiler that sees these overlap builds them by shuffling, which is slower than loading.
+    let (one, two) = black_box((1, 2));
+    let count = new.len();
+    let old = [
+        &own[one..][..count],
+        &up[1..][..count],
+        &down[1..][..count],
+        &own[..count],
+        &own[two..][..count],
+    ];
     match new.len() {
         LONG_RUN.. => relax_in_runs::<LONG_RUN>(old, new),
         VECTOR.. => relax_in_runs::<VECTOR>(old, new),
@@ -169,15 +182,30 @@ fn relax(old: [&[f32]; 3], new: &mut [f32]) {
 
 /// The last run overlaps the one before, which costs less than finishing point by point.
 #[inline(always)]
-fn relax_in_runs<const RUN: usize>([up, old, down]: [&[f32]; 3], new: &mut [f32]) {
-    for run in 0..new.len().div_ceil(RUN) {
-        let first = (run * RUN).min(new.len() - RUN);
-        let (up, down) = (&up[first + 1..][..RUN], &down[first + 1..][..RUN]);
-        let (old, mut values) = (&old[first..][..RUN + 2], [0.0; RUN]);
-        for lane in 0..RUN {
-            values[lane] =
-                0.2 * (old[lane + 1] + up[lane] + down[lane] + old[lane] + old[lane + 2]);
-        }
-        new[first..][..RUN].copy_from_slice(&values);
+fn relax_in_runs<const RUN: usize>(neighbours: Neighbours<'_>, new: &mut [f32]) {
+    let last = new.len() - RUN;
+    for first in (0..last).step_by(RUN) {
+        relax_run::<RUN>(neighbours, new, first);
     }
+    relax_run::<RUN>(neighbours, new, last);
+}
+
+#[inline(always)]
+fn relax_run<const RUN: usize>(
+    [centre, up, down, left, right]: Neighbours<'_>,
+    new: &mut [f32],
+    first: usize,
+) {
+    let mut sums = [0.0; RUN];
+    sums.copy_from_slice(&centre[first..first + RUN]);
+    for values in [up, down, left, right] {
+        let values = &values[first..first + RUN];
+        for lane in 0..RUN {
+            sums[lane] += values[lane];
+        }
+    }
+    for lane in 0..RUN {
+        sums[lane] *= 0.2;
+    }
+    new[first..first + RUN].copy_from_slice(&sums);
 }

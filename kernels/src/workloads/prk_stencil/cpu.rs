@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::fused::fused;
 use super::weights::taps;
-use super::{IN, OUT, Problem, SPARE_IN};
+use super::{IN, OUT, Problem};
 use crate::Point;
 use crate::array::{Element, HostMemory, Procedure};
 use crate::workloads::simd::{Real, vectorised};
@@ -14,26 +15,21 @@ use crate::workloads::simd::{Real, vectorised};
 const RUN: usize = 32;
 
 pub fn kernel(problem: Problem, point: &Point) -> Procedure {
-    if problem.element == Element::F32 {
-        typed::<f32>(problem, point)
-    } else {
-        typed::<f64>(problem, point)
+    match (point.variant.as_str(), problem.element) {
+        ("tuned", Element::F32) => fused::<f32, { 2 * RUN }>(problem, point.size("rows")),
+        ("tuned", _) => fused::<f64, RUN>(problem, point.size("rows")),
+        (_, Element::F32) => published::<f32>(problem, point.size("tile")),
+        _ => published::<f64>(problem, point.size("tile")),
     }
 }
 
-fn typed<T: Real>(Problem { n, radius, shape, .. }: Problem, point: &Point) -> Procedure {
+fn published<T: Real>(Problem { n, radius, shape, .. }: Problem, tile: usize) -> Procedure {
     let taps = taps(shape, radius)
         .iter()
         .map(|tap| (tap.row * n + tap.column, T::of(tap.weight)))
         .collect();
     let stencil = Stencil { n, radius, taps };
-    if point.variant == "tuned" {
-        let rows = point.size("rows");
-        Procedure::host(move |memory, pass| stencil.fused(memory, rows, pass))
-    } else {
-        let tile = point.size("tile");
-        Procedure::host(move |memory, _| stencil.in_two_loops(memory, tile))
-    }
+    Procedure::host(move |memory, _| stencil.in_two_loops(memory, tile))
 }
 
 struct Stencil<T> {
@@ -64,34 +60,6 @@ impl<T: Real> Stencil<T> {
                 #[inline(always)]
                 || values.iter_mut().for_each(|value| *value += T::of(1.0)),
             )
-        });
-    }
-
-    fn fused(&self, memory: &mut HostMemory, rows: usize, pass: usize) {
-        let [input, next, output] = memory.each(if pass.is_multiple_of(2) {
-            [IN, SPARE_IN, OUT]
-        } else {
-            [SPARE_IN, IN, OUT]
-        });
-        let (input, n) = (input.view::<T>(), self.n);
-        let bands = output
-            .view_mut::<T>()
-            .par_chunks_mut(rows * n)
-            .zip(next.view_mut::<T>().par_chunks_mut(rows * n));
-        bands.enumerate().for_each(|(band, (outputs, nexts))| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (row, (output, next)) in
-                        (band * rows..).zip(outputs.chunks_mut(n).zip(nexts.chunks_mut(n)))
-                    {
-                        self.add_to_row(input, output, row, 0..n);
-                        for (next, &value) in next.iter_mut().zip(&input[row * n..]) {
-                            *next = value + T::of(1.0);
-                        }
-                    }
-                },
-            );
         });
     }
 

@@ -1,6 +1,7 @@
 //! The stencil of the Parallel Research Kernels: `out += W ∗ in` on the interior, then `in += 1`.
 
 mod cpu;
+mod fused;
 mod gpu;
 mod reference;
 mod weights;
