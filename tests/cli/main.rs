@@ -24,6 +24,7 @@ mod run_format;
 mod searching;
 mod sharding;
 mod slurm;
+mod stencils;
 mod suites;
 mod support;
 mod sync;

@@ -170,6 +170,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
         #[test]
         fn a_filter_is_read_back_from_its_name(weights in prop::array::uniform9(-1e30_f32..1e30), scale in -70..=0) {
             let filter = Filter(weights.map(|weight| (f64::from(weight) * 10_f64.powi(scale)) as f32));

@@ -1,9 +1,12 @@
 //! The launches of the CUDA and SYCL kernels.
 
+use records::Settings;
+
 use super::{FILTER, IN, OUT, Problem};
 use crate::Argument::{self, Input, Output};
 use crate::array::{Buffer, Procedure};
-use crate::workloads::grid::banded_launches;
+use crate::workloads::grid::{Grid, banded_launches};
+use crate::workloads::settings;
 use crate::{Axis, Lane, Launch, Point, Sources, source_file};
 
 const PUBLISHED: Sources = Sources {
@@ -55,16 +58,26 @@ pub fn published(
 
 pub fn tuned_parameters() -> Vec<Axis> {
     vec![
-        Axis::integer("threads", "threads of a block", 1..=1024, 128)
+        Axis::integer("threads", "threads of a block", 1..=1024, 256)
             .tuned_over(&[64, 128, 256, 512]),
-        Axis::integer("patch_rows", "rows for each thread", 1..=16, 4).tuned_over(&[1, 2, 4, 8]),
+        Axis::integer("patch_rows", "rows for each thread", 1..=16, 2).tuned_over(&[1, 2, 4, 8]),
     ]
+}
+
+/// Every row must start on a pack.
+fn pack_width(image: Grid) -> usize {
+    WIDEST_LOAD.min(1 << image.columns.trailing_zeros())
+}
+
+/// Narrower loads need more rows to keep as many bytes in flight.
+pub fn tuned_defaults(image: Grid) -> Settings {
+    let patch_rows = (2 * WIDEST_LOAD / pack_width(image)).min(image.rows.next_power_of_two());
+    settings(["patch_rows"], [patch_rows as i64])
 }
 
 pub fn tuned(Problem { image, filter }: Problem, point: &Point, buffers: &[Buffer]) -> Procedure {
     let (threads, patch_rows) = (point.size("threads"), point.size("patch_rows"));
-    // Every row must start on a pack.
-    let width = WIDEST_LOAD.min(1 << image.columns.trailing_zeros());
+    let width = pack_width(image);
     let patches = image.rows.div_ceil(patch_rows) * (image.columns / width);
     let coefficients = filter.0.map(Argument::from);
     let arguments = [&[Input(IN), Output(OUT)][..], &image.arguments(), &coefficients].concat();

@@ -5,7 +5,7 @@ mod filter;
 mod gpu;
 mod reference;
 
-use records::{Value, Work};
+use records::{Settings, Value, Work};
 
 use self::filter::Filter;
 use super::GPU_BACKENDS;
@@ -107,6 +107,13 @@ impl Workload for Convolution {
         }
         let written = value.as_text().ok_or("put a filter's nine numbers in quotes, as in \"1 2 1; 2 4 2; 1 2 1\": a list is a list of filters")?;
         Ok(Value::Text(Filter::resolve(written, read)?.to_string()))
+    }
+
+    fn default_parameters(&self, point: &Point) -> Settings {
+        match (point.target.backend(), point.variant.as_str()) {
+            (Backend::Cuda | Backend::Sycl, "tuned") => gpu::tuned_defaults(Grid::of(point)),
+            _ => Settings::new(),
+        }
     }
 
     fn job(&self, point: &Point) -> Result<Box<dyn Job>, String> {

@@ -48,12 +48,12 @@ pub fn published(
 pub fn tuned_parameters() -> Vec<Axis> {
     let patch = |name, help, default| Axis::choice(name, help, &[4, 8, 16], default);
     vec![
-        Axis::integer("threads_x", "threads of a block along a row", 1..=512, 32)
+        Axis::integer("threads_x", "threads of a block along a row", 1..=512, 16)
             .tuned_over(&[16, 32]),
         Axis::integer("threads_y", "threads of a block down a column", 1..=512, 8)
             .tuned_over(&[8, 16]),
-        patch("patch_rows", "rows for each thread", 16).tuned_over(&[4, 8, 16]),
-        patch("patch_columns", "columns for each thread", 4).tuned_over(&[4, 8]),
+        patch("patch_rows", "rows for each thread", 8).tuned_over(&[4, 8, 16]),
+        patch("patch_columns", "columns for each thread", 8).tuned_over(&[4, 8]),
         super::depth_axis(12).tuned_over(&[8, 12, 16]),
     ]
 }
@@ -64,8 +64,9 @@ pub fn tuned_defaults(Grid { rows, columns }: Grid) -> Settings {
     let values = match (rows, columns) {
         (..=16, _) => [64, 4, 4, 4, 16],
         (_, ..=16) => [4, 64, 4, 4, 16],
-        _ if rows.min(columns) <= 64 || rows * columns <= 1 << 19 => [16, 16, 4, 4, 16],
-        _ => return Settings::new(),
+        _ if rows.min(columns) <= 64 || rows * columns <= 1 << 19 => [16, 8, 8, 4, 8],
+        _ if rows * columns <= 1 << 23 => return Settings::new(),
+        _ => [16, 8, 8, 8, 8],
     };
     settings(names, values)
 }

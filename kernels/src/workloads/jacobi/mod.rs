@@ -164,3 +164,6 @@ impl Workload for Jacobi {
         Ok(Box::new(array_job(point)?))
     }
 }
+
+#[cfg(test)]
+mod tests;
