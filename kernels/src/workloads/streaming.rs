@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::simd::{Real, has_fused_multiply_add};
+use super::simd::{Real, has_fused_multiply_add, vectorised};
 
 const LINE_BYTES: usize = 64;
 /// Far enough ahead to cover the latency of memory.
@@ -71,12 +71,15 @@ impl<T: Real> Taps<T> {
         }
     }
 
-    /// The weighted sums of the run at `index`. What lies before or after `input` counts as zero.
+    /// Whether every tap of the run at `index` falls within `input`.
+    #[inline(always)]
+    pub fn fit<const RUN: usize>(&self, input: &[T], index: usize) -> bool {
+        index >= self.reach && index + self.reach + RUN <= input.len()
+    }
+
+    /// The weighted sums of a run whose taps [`Taps::fit`].
     #[inline(always)]
     pub fn sums<const RUN: usize>(&self, input: &[T], index: usize) -> [T; RUN] {
-        if index < self.reach || index + self.reach + RUN > input.len() {
-            return self.sums_near_an_end(input, index);
-        }
         prefetch::<T, RUN>(input, index + self.reach);
         let window = &input[index - self.reach..index + self.reach + RUN];
         if self.fuses {
@@ -101,8 +104,15 @@ impl<T: Real> Taps<T> {
         sums
     }
 
+    /// The same for any run: what lies before or after `input` counts as zero.
     #[inline(never)]
-    fn sums_near_an_end<const RUN: usize>(&self, input: &[T], index: usize) -> [T; RUN] {
+    pub fn sums_anywhere<const RUN: usize>(&self, input: &[T], index: usize) -> [T; RUN] {
+        if self.fit::<RUN>(input, index) {
+            return vectorised(
+                #[inline(always)]
+                || self.sums(input, index),
+            );
+        }
         let mut sums = [T::of(0.0); RUN];
         for &(distance, weight) in &self.taps {
             let first = index as isize + distance;

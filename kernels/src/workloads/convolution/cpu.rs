@@ -49,11 +49,17 @@ pub fn tuned(problem @ Problem { image, filter }: Problem, point: &Point) -> Pro
                     1,
                     #[inline(always)]
                     |place| {
-                        let mut sums = taps.sums::<RUN>(input, place.index);
-                        if place.column == 0 || place.column + RUN >= image.columns {
-                            sums = problem.with_mended_sides(input, place, sums);
+                        let Place { index, column, .. } = place;
+                        if column > 0
+                            && column + RUN < image.columns
+                            && taps.fit::<RUN>(input, index)
+                        {
+                            writer.put::<RUN>(index - first, taps.sums(input, index));
+                        } else {
+                            let sums = taps.sums_anywhere(input, index);
+                            writer
+                                .put(index - first, problem.with_mended_sides(input, place, sums));
                         }
-                        writer.put(place.index - first, sums);
                     },
                 )
             },

@@ -25,9 +25,9 @@ pub fn tuned_parameters() -> Vec<Axis> {
     vec![
         Axis::integer("tile_rows", "the most rows of a tile", 1..=1 << 16, 512)
             .tuned_over(&[128, 512]),
-        Axis::integer("tile_columns", "columns of a tile", 1..=1 << 16, 1024)
+        Axis::integer("tile_columns", "columns of a tile", 1..=1 << 16, 4096)
             .tuned_over(&[512, 1024, 4096]),
-        super::depth_axis(16).tuned_over(&[4, 8, 16]),
+        super::depth_axis(8).tuned_over(&[4, 8, 16]),
     ]
 }
 
@@ -35,6 +35,9 @@ pub fn tuned(problem: Problem, point: &Point) -> Procedure {
     let ([tile_rows, tile_columns, depth], grid) =
         (["tile_rows", "tile_columns", "depth"].map(|name| point.size(name)), problem.grid);
     in_passes(problem, depth, move |from, to, sweeps| {
+        if sweeps == 1 && is_narrow(grid) {
+            return flat_sweep(grid, from, to);
+        }
         let share = grid.rows.div_ceil(rayon::current_num_threads());
         let tile_rows = tile_rows.min(share.max(TASK_POINTS / grid.columns).max(2 * sweeps));
         to.par_chunks_mut(tile_rows * grid.columns).enumerate().for_each(|(band, to)| {
@@ -49,6 +52,29 @@ pub fn tuned(problem: Problem, point: &Point) -> Procedure {
             }
         });
     })
+}
+
+/// Rows this short cost more to set up than to compute, so they are best swept as one long row.
+pub fn is_narrow(grid: Grid) -> bool {
+    (3..LONG_RUN).contains(&grid.columns)
+}
+
+fn flat_sweep(Grid { rows, columns }: Grid, from: &[f32], to: &mut [f32]) {
+    let last_row = (rows - 1) * columns;
+    to[..columns].copy_from_slice(&from[..columns]);
+    to[last_row..].copy_from_slice(&from[last_row..]);
+    let (inner, length) =
+        (to.get_mut(columns..last_row).unwrap_or_default(), TASK_POINTS.next_multiple_of(columns));
+    inner.par_chunks_mut(length).enumerate().for_each(|(band, to)| {
+        let (from, count) = (&from[band * length..], to.len());
+        vectorised(
+            #[inline(always)]
+            || relax([from, &from[columns..], &from[2 * columns..]], &mut to[1..count - 1]),
+        );
+        for (new, old) in to.chunks_mut(columns).zip(from[columns..].chunks(columns)) {
+            (new[0], new[columns - 1]) = (old[0], old[columns - 1]);
+        }
+    });
 }
 
 /// `pass` gets the grid to read, the grid to write and the sweeps to do.

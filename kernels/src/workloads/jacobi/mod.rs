@@ -7,8 +7,8 @@ mod reference;
 
 use records::{Settings, Work};
 
-use super::GPU_BACKENDS;
 use super::grid::Grid;
+use super::{GPU_BACKENDS, settings};
 use crate::array::{ArrayJob, Buffer, BufferId, Check, Element, Fill, Tolerance};
 use crate::{Axis, Backend, Description, Job, Point, Variant, Workload};
 
@@ -156,6 +156,7 @@ impl Workload for Jacobi {
     fn default_parameters(&self, point: &Point) -> Settings {
         match (point.target.backend(), point.variant.as_str()) {
             (Backend::Cuda | Backend::Sycl, "tuned") => gpu::tuned_defaults(Grid::of(point)),
+            (Backend::Cpu, "tuned") if cpu::is_narrow(Grid::of(point)) => settings(["depth"], [1]),
             _ => Settings::new(),
         }
     }

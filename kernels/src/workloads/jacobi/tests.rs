@@ -4,7 +4,6 @@ use records::{Outcome, Status};
 use super::*;
 use crate::array::{Procedure, uniform};
 use crate::device::host::HostDevice;
-use crate::workloads::settings;
 use crate::{Bench, Target};
 
 const PAPERS_DEFAULT: [i64; 5] = [16, 64, 0, 1, 1];
@@ -97,6 +96,7 @@ proptest! {
         [down, across, bk, tm, tn] in [1..9_i64, 1..20, 0..4, 1..5, 1..5],
     ) {
         prop_assert_eq!(status(tuned(problem, tiles)), Status::Ok);
+        prop_assert_eq!(status(tuned(problem, [tiles[0], tiles[1], 1])), Status::Ok);
         prop_assert_eq!(status(published(problem, [down * tm, across * tn, bk, tm, tn])), Status::Ok);
     }
 }

@@ -13,13 +13,17 @@ use crate::workloads::simd::{Real, vectorised};
 
 /// Points whose sums stay in registers while the taps go by.
 const RUN: usize = 32;
+/// A smaller grid stays in the cache, where a second loop costs less than a second buffer.
+const SMALLEST_FUSED: usize = 256;
 
 pub fn kernel(problem: Problem, point: &Point) -> Procedure {
-    match (point.variant.as_str(), problem.element) {
-        ("tuned", Element::F32) => fused::<f32, { 2 * RUN }>(problem, point.size("rows")),
-        ("tuned", _) => fused::<f64, RUN>(problem, point.size("rows")),
-        (_, Element::F32) => published::<f32>(problem, point.size("tile")),
-        _ => published::<f64>(problem, point.size("tile")),
+    let is_tuned = point.variant == "tuned";
+    let size = point.size(if is_tuned { "rows" } else { "tile" });
+    match (is_tuned && problem.n >= SMALLEST_FUSED, problem.element) {
+        (true, Element::F32) => fused::<f32, { 2 * RUN }>(problem, size),
+        (true, _) => fused::<f64, RUN>(problem, size),
+        (false, Element::F32) => published::<f32>(problem, size),
+        (false, _) => published::<f64>(problem, size),
     }
 }
 

@@ -61,13 +61,13 @@ impl<T: Real, const RUN: usize> Band<'_, T, RUN> {
             self.radius,
             #[inline(always)]
             |place| {
-                let sums = self.taps.sums::<RUN>(self.input, place.index);
                 if !inner.contains(&place.row)
                     || place.column < inner.start
                     || place.column + RUN > inner.end
                 {
-                    return self.finish_at_border(place, sums);
+                    return self.run_at_border(place);
                 }
+                let sums = self.taps.sums::<RUN>(self.input, place.index);
                 let own = place.index - self.first;
                 prefetch::<T, RUN>(self.output, own);
                 let (output, input) =
@@ -86,13 +86,14 @@ impl<T: Real, const RUN: usize> Band<'_, T, RUN> {
 
     /// Only the interior takes its sums.
     #[inline(never)]
-    fn finish_at_border(&mut self, Place { index, mut row, mut column }: Place, sums: [T; RUN]) {
-        let (inner, own) = (self.radius..self.n.saturating_sub(self.radius), index - self.first);
-        for (output, sum) in self.output[own..].iter_mut().zip(sums) {
-            if inner.contains(&row) && inner.contains(&column) {
-                *output += sum;
-            }
-            (row, column) = if column + 1 == self.n { (row + 1, 0) } else { (row, column + 1) };
+    fn run_at_border(&mut self, Place { index, row, column }: Place) {
+        let Self { n, radius, .. } = *self;
+        let (sums, own) = (self.taps.sums_anywhere::<RUN>(self.input, index), index - self.first);
+        for row in row.max(radius)..(row + (column + RUN).div_ceil(n)).min(n.saturating_sub(radius))
+        {
+            let lanes = (row * n + radius).saturating_sub(index)
+                ..(row * n + n - radius).saturating_sub(index).min(RUN);
+            lanes.for_each(|lane| self.output[own + lane] += sums[lane]);
         }
         let mut next = [T::of(1.0); RUN];
         next.iter_mut().zip(&self.input[index..]).for_each(|(next, &value)| *next += value);
