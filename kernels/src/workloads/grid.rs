@@ -4,6 +4,7 @@ use crate::{Argument, Axis, Launch, Point};
 
 /// The most blocks that CUDA takes along y.
 const MAX_BLOCK_ROWS: usize = 65_535;
+const WIDEST_ACCESS_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -23,6 +24,11 @@ impl Grid {
 
     pub fn points(self) -> usize {
         self.rows * self.columns
+    }
+
+    /// The most elements that one aligned access can move in every row.
+    pub fn widest_access<T>(self) -> usize {
+        (WIDEST_ACCESS_BYTES / size_of::<T>()).min(1 << self.columns.trailing_zeros())
     }
 
     pub fn arguments(self) -> [Argument; 2] {

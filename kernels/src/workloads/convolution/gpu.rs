@@ -23,7 +23,8 @@ const TUNED: Sources = Sources {
 /// The micro-benchmark leaves the work-group to the runtime. This stands in for that choice, so
 /// that every route launches the same one.
 const RUNTIME_CHOSEN_BLOCK: [usize; 2] = [32, 8];
-const WIDEST_LOAD: usize = 4;
+/// As few as this fill the memory bus.
+const THREAD_PIXELS: usize = 8;
 
 pub fn published(
     Problem { image, filter }: Problem,
@@ -64,20 +65,16 @@ pub fn tuned_parameters() -> Vec<Axis> {
     ]
 }
 
-/// Every row must start on a pack.
-fn pack_width(image: Grid) -> usize {
-    WIDEST_LOAD.min(1 << image.columns.trailing_zeros())
-}
-
 /// Narrower loads need more rows to keep as many bytes in flight.
 pub fn tuned_defaults(image: Grid) -> Settings {
-    let patch_rows = (2 * WIDEST_LOAD / pack_width(image)).min(image.rows.next_power_of_two());
+    let patch_rows =
+        (THREAD_PIXELS / image.widest_access::<f32>()).min(image.rows.next_power_of_two());
     settings(["patch_rows"], [patch_rows as i64])
 }
 
 pub fn tuned(Problem { image, filter }: Problem, point: &Point, buffers: &[Buffer]) -> Procedure {
     let (threads, patch_rows) = (point.size("threads"), point.size("patch_rows"));
-    let width = pack_width(image);
+    let width = image.widest_access::<f32>();
     let patches = image.rows.div_ceil(patch_rows) * (image.columns / width);
     let coefficients = filter.0.map(Argument::from);
     let arguments = [&[Input(IN), Output(OUT)][..], &image.arguments(), &coefficients].concat();

@@ -202,7 +202,8 @@ fn relax([up, own, down]: [&[f32]; 3], new: &mut [f32]) {
     match new.len() {
         LONG_RUN.. => relax_in_runs::<LONG_RUN>(old, new),
         VECTOR.. => relax_in_runs::<VECTOR>(old, new),
-        _ => relax_in_runs::<1>(old, new),
+        1.. => relax_in_runs::<1>(old, new),
+        0 => {}
     }
 }
 

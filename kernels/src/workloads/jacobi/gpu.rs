@@ -58,17 +58,20 @@ pub fn tuned_parameters() -> Vec<Axis> {
     ]
 }
 
-/// A small grid needs small tiles to reach every multiprocessor, and a thin one needs thin tiles.
-pub fn tuned_defaults(Grid { rows, columns }: Grid) -> Settings {
-    let names = ["threads_x", "threads_y", "patch_rows", "patch_columns", "depth"];
+/// From sweeps on an H100. A small grid needs small tiles to reach every multiprocessor, and a
+/// thin one needs thin tiles. Wide patches load badly, which only many sweeps make up for.
+pub fn tuned_defaults(Problem { grid, sweeps }: Problem) -> Settings {
+    let Grid { rows, columns } = grid;
+    let is_small = rows.min(columns) <= 64 || grid.points() <= 1 << 19;
+    let loads_badly = sweeps < 8 || grid.widest_access::<f32>() < PACK;
     let values = match (rows, columns) {
         (..=16, _) => [64, 4, 4, 4, 16],
         (_, ..=16) => [4, 64, 4, 4, 16],
-        _ if rows.min(columns) <= 64 || rows * columns <= 1 << 19 => [16, 8, 8, 4, 8],
-        _ if rows * columns <= 1 << 23 => return Settings::new(),
+        _ if is_small || loads_badly => [16, 8, 8, 4, 8],
+        _ if grid.points() <= 1 << 23 => [16, 8, 8, 8, 12],
         _ => [16, 8, 8, 8, 8],
     };
-    settings(names, values)
+    settings(["threads_x", "threads_y", "patch_rows", "patch_columns", "depth"], values)
 }
 
 pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Procedure, String> {
@@ -100,7 +103,11 @@ pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Proc
         .define("PATCH_COLUMNS", patch_columns);
     let program = program.define("THREADS_X", threads_x).define("THREADS_Y", threads_y);
     let overhang = grid.rows < threads_y * patch_rows || grid.columns < threads_x * patch_columns;
-    Ok(Procedure::device(program.define("OVERHANG", overhang), vec![launches], buffers))
+    Ok(Procedure::device(
+        program.define("WIDTH", grid.widest_access::<f32>()).define("OVERHANG", overhang),
+        vec![launches],
+        buffers,
+    ))
 }
 
 /// The tiles that cover one axis, as `Span` in `tuned.hpp` places them.

@@ -105,6 +105,10 @@ fn buffers_of_pass(pass: usize) -> [BufferId; 2] {
 }
 
 impl Problem {
+    fn of(point: &Point) -> Self {
+        Self { grid: Grid::of(point), sweeps: point.size("sweeps") }
+    }
+
     /// The buffers and the sweeps of each pass over memory.
     fn passes(self, depth: usize) -> impl Iterator<Item = ([BufferId; 2], usize)> {
         let pass = move |pass| (buffers_of_pass(pass), depth.min(self.sweeps - pass * depth));
@@ -121,7 +125,7 @@ impl Problem {
 }
 
 fn array_job(point: &Point) -> Result<ArrayJob, String> {
-    let problem = Problem { grid: Grid::of(point), sweeps: point.size("sweeps") };
+    let problem = Problem::of(point);
     let is_tuned = point.variant == "tuned";
     let buffer = |name, fill| Buffer::new(name, Element::F32, problem.grid.points(), fill);
     let buffers = vec![
@@ -155,7 +159,7 @@ impl Workload for Jacobi {
 
     fn default_parameters(&self, point: &Point) -> Settings {
         match (point.target.backend(), point.variant.as_str()) {
-            (Backend::Cuda | Backend::Sycl, "tuned") => gpu::tuned_defaults(Grid::of(point)),
+            (Backend::Cuda | Backend::Sycl, "tuned") => gpu::tuned_defaults(Problem::of(point)),
             (Backend::Cpu, "tuned") if cpu::is_narrow(Grid::of(point)) => settings(["depth"], [1]),
             _ => Settings::new(),
         }

@@ -4,6 +4,6 @@ void sweeps(sycl::nd_item<2> item,
             bench::Local<jacobi::Edges<THREADS_X, THREADS_Y, PATCH_ROWS, PATCH_COLUMNS>> edges,
             int first_block_y, const float* from, float* to, int rows, int columns, int count) {
   const auto barrier = [&] { sycl::group_barrier(item.get_group()); };
-  jacobi::sweeps<OVERHANG>(bench::position(item).below(first_block_y), *edges, barrier, from, to,
-                           rows, columns, count);
+  jacobi::sweeps<WIDTH, OVERHANG>(bench::position(item).below(first_block_y), *edges, barrier, from,
+                                  to, rows, columns, count);
 }

@@ -5,6 +5,6 @@ extern "C" __global__ void __launch_bounds__(THREADS_X* THREADS_Y)
            int columns, int count) {
   __shared__ jacobi::Edges<THREADS_X, THREADS_Y, PATCH_ROWS, PATCH_COLUMNS> edges;
   const auto barrier = [] { __syncthreads(); };
-  jacobi::sweeps<OVERHANG>(bench::position().below(first_block_y), edges, barrier, from, to, rows,
-                           columns, count);
+  jacobi::sweeps<WIDTH, OVERHANG>(bench::position().below(first_block_y), edges, barrier, from, to,
+                                  rows, columns, count);
 }

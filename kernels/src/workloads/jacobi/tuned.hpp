@@ -137,22 +137,19 @@ struct Patch {
   }
 };
 
-template <bool Overhang, int ThreadsX, int ThreadsY, int Rows, int Columns, class Barrier>
+// Width, the elements in one access to the grid, divides its columns.
+template <int Width, bool Overhang, int ThreadsX, int ThreadsY, int Rows, int Columns,
+          class Barrier>
 BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Columns>& edges,
                          Barrier barrier, const float* from, float* to, int rows, int columns,
                          int count) {
   const Span down(at.block_y, ThreadsY * Rows, count, rows);
   const Span across(at.block_x, ThreadsX * Columns, (count + kPack - 1) / kPack * kPack, columns);
   const int thread = at.thread_y * ThreadsX + at.thread_x;
-  const bool rows_start_on_packs = columns % kPack == 0;
 
   Patch<Rows, Columns, Overhang> patch{down.start + at.thread_y * Rows,
                                        across.start + at.thread_x * Columns, rows, columns};
-  if (rows_start_on_packs) {
-    patch.template load<kPack>(from);
-  } else {
-    patch.template load<1>(from);
-  }
+  patch.template load<Width>(from);
 
 #pragma unroll 1
   for (int sweep = 0; sweep < count; ++sweep) {
@@ -162,11 +159,7 @@ BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Col
     barrier();
   }
 
-  if (rows_start_on_packs) {
-    patch.template store<kPack>(to, down, across);
-  } else {
-    patch.template store<1>(to, down, across);
-  }
+  patch.template store<Width>(to, down, across);
 }
 
 }  // namespace jacobi

@@ -9,6 +9,26 @@
 
 namespace prk {
 
+// One row of weights times one line of input. The weights are template constants: left for the
+// optimiser to fold after unrolling, a grid of radius 5 takes 20 s to compile.
+template <int Radius, bool Star, int Down, int Right, class Real, int Width>
+BENCH_DEVICE void add_taps(Real (&sums)[Width], const Real* line) {
+  constexpr Real factor = weight<Real, Radius, Star>(Down, Right);
+  if constexpr (factor != 0) {
+#pragma unroll
+    for (int lane = 0; lane < Width; ++lane) sums[lane] += factor * line[lane + Right];
+  }
+  if constexpr (Right < Radius) add_taps<Radius, Star, Down, Right + 1>(sums, line);
+}
+
+// Adds input row `source` to each row of sums that it enters.
+template <int Radius, bool Star, int Down, class Real, int Rows, int Width>
+BENCH_DEVICE void add_line(Real (&sums)[Rows][Width], int source, const Real* line) {
+  const int row = source - Down;
+  if (row >= 0 && row < Rows) add_taps<Radius, Star, Down, -Radius>(sums[row], line);
+  if constexpr (Down < Radius) add_line<Radius, Star, Down + 1>(sums, source, line);
+}
+
 template <class Real, int Radius, bool Star, int Rows, int Width>
 BENCH_DEVICE void fused_pass(const Real* in, Real* next_in, Real* out, int n, int top, int left) {
   using Pack = bench::Pack<Real, Width>;
@@ -29,21 +49,17 @@ BENCH_DEVICE void fused_pass(const Real* in, Real* next_in, Real* out, int n, in
   Real sums[Rows][Width] = {};
 #pragma unroll
   for (int source = -Radius; source < Rows + Radius; ++source) {
+    Real line[(2 * halo_packs + 1) * Width];
 #pragma unroll
     for (int pack = -halo_packs; pack <= halo_packs; ++pack) {
       const int column = pack == 0 ? left : bench::clamp(left + pack * Width, 0, n - Width);
       const Pack values = bench::load<Width>(in + row_start(source) + column);
       if (pack == 0 && source >= 0 && source < Rows) centres[source] = values;
 #pragma unroll
-      for (int row = 0; row < Rows; ++row) {
-#pragma unroll
-        for (int pair = 0; pair < Width * Width; ++pair) {
-          const int from = pair / Width, to = pair % Width;
-          const Real factor = weight<Real, Radius, Star>(source - row, pack * Width + from - to);
-          if (factor != 0) sums[row][to] += factor * values.at[from];
-        }
-      }
+      for (int lane = 0; lane < Width; ++lane)
+        line[(halo_packs + pack) * Width + lane] = values.at[lane];
     }
+    add_line<Radius, Star, -Radius>(sums, source, line + halo_packs * Width);
   }
 
 #pragma unroll
