@@ -65,7 +65,7 @@ impl Filter {
 fn fields(line: &str) -> Vec<&str> {
     let code =
         ["#", "//"].iter().fold(line, |line, comment| line.split(comment).next().unwrap_or(line));
-    let is_separator = |c: char| c.is_whitespace() || ";|[](){}\"'".contains(c);
+    let is_separator = |c: char| c.is_whitespace() || ";|[]{}\"'".contains(c);
     let words = code.split(is_separator).map(|word| word.trim_matches(','));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     if matches!(words.len(), 3 | 9) && words.iter().all(|word| word.matches(',').count() <= 1) {
@@ -160,6 +160,7 @@ mod tests {
             ("1 2 3 4\n\n5 6\n7 8 9", "line 1 has 4 numbers, not 3"),
             ("1,2,3\r\n4,,6\r\n7,8,9", "line 2 has 2 numbers, not 3"),
             ("l 2 3\n4 5 6\n7 8 9", "on line 1, `l` is not a number"),
+            ("(1),2,3\n4,5,6\n7,8,9", "on line 1, `(1)` is not a number"),
             ("1 2 3\n4 nan 6\n7 8 9", "on line 2, `nan` is not between"),
             ("1 2 3\n4 5 6\n7 8 1/0", "on line 3, `1/0` is not between"),
             ("1,000 2 3\n4 5 6\n7 8 9", "on line 1, the comma in `1,000` may mark"),
