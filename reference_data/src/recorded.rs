@@ -8,7 +8,7 @@ use records::{Error, Manifest, Origin, Run};
 
 /// A name and an archive for each run, as `("name", include_bytes!("../recorded/name.jsonl.gz"))`.
 /// docs/reference-data.md has the command that makes an archive.
-const RECORDED: &[(&str, &[u8])] = &[];
+const RECORDED: &[(&str, &[u8])] = &[("h100", include_bytes!("../recorded/h100.jsonl.gz"))];
 
 pub fn recorded_names() -> impl Iterator<Item = &'static str> {
     RECORDED.iter().map(|(name, _)| *name)

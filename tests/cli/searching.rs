@@ -170,3 +170,41 @@ fn empty_text_is_a_point_of_a_space_like_any_other() {
     let values: Vec<_> = scratch.open("run").cases.iter().map(|result| result.value()).collect();
     assert_eq!(values[..2], [Some(1.0), Some(15.0)]);
 }
+
+#[test]
+fn the_recorded_study_is_replayed_and_reported_with_no_gpu() {
+    let scratch = Scratch::bare();
+    let arguments = [
+        "tune",
+        "--replay",
+        "h100",
+        "--strategy",
+        "exhaustive",
+        "--budget",
+        "200",
+        "--seeds",
+        "2",
+        "--format",
+        "json",
+    ];
+    let json: Value = serde_json::from_str(&scratch.run(&arguments).exits(0).stdout).unwrap();
+    let points: Vec<u64> = json["spaces"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|space| space["points"].as_u64().unwrap())
+        .collect();
+    // The paper's two CUDA spaces, at three sizes on two back ends.
+    for size in [93, 200] {
+        assert_eq!(points.iter().filter(|points| **points == size).count(), 6);
+    }
+    assert_eq!(
+        (json["mode"].as_str(), json["mean_fraction_of_optimum"].as_f64()),
+        (Some("replay"), Some(1.0))
+    );
+    scratch
+        .run(&["report", "h100", "--format", "markdown"])
+        .exits(0)
+        .prints("Recorded")
+        .prints("H100");
+}
