@@ -231,8 +231,8 @@ fn relax_run<const RUN: usize>(
             sums[lane] += values[lane];
         }
     }
-    for lane in 0..RUN {
-        sums[lane] *= 0.2;
+    for sum in &mut sums {
+        *sum *= 0.2;
     }
     new[first..first + RUN].copy_from_slice(&sums);
 }
