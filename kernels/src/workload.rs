@@ -1,5 +1,7 @@
 //! What the runner needs from a workload.
 
+use std::path::PathBuf;
+
 use records::{Cache, Outcome, Quantity, Settings, Value, Work};
 
 use crate::{Bench, Description, Failure, Point, Program};
@@ -28,6 +30,11 @@ pub trait Workload: Send + Sync {
     /// Defaults that suit this problem better than the description's. `point` has no parameters yet.
     fn default_parameters(&self, _point: &Point) -> Settings {
         Settings::new()
+    }
+
+    /// The user's files, other than source, whose contents decide what a point measures.
+    fn input_files(&self, _point: &Point) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// The job for a point, or the rule that its parameters break. Planning calls this for every

@@ -35,7 +35,7 @@ pub struct Case {
     pub stage: Stage,
     /// Index into [`crate::Run::setups`].
     pub setup: usize,
-    /// Hash of the device source and the flags that it was compiled with.
+    /// Hash of the device source, the flags that it was compiled with, and the user's input files.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub source_hash: String,
     /// How many rounds the plan asks for.

@@ -31,6 +31,23 @@ fn a_printed_time_is_read_in_its_unit_at_every_point() {
 }
 
 #[test]
+fn resuming_measures_an_edited_script_again() {
+    let scratch = Scratch::bare();
+    let keys = r#"run = ["/bin/sh", "script.sh"]
+        time = { pattern = 'took (\S+)', unit = "s" }"#;
+    scratch.write("script.sh", "echo took 1");
+    scratch.measure(&suite(keys, "")).exits(0);
+    let resume = || {
+        scratch.run(&["run", "suite.toml", "--out", "run", "--resume"]).exits(0);
+        scratch.open("run").cases.remove(0)
+    };
+    let first = scratch.open("run").cases.remove(0);
+    assert_eq!(resume().rounds, first.rounds);
+    scratch.write("script.sh", "echo took 2");
+    assert_eq!(resume().value(), Some(2.0));
+}
+
+#[test]
 fn a_search_finds_the_highest_rate_and_claims_no_device() {
     let scratch = Scratch::bare();
     let keys = r#"run = ["/bin/echo", "rate {100 - (x - 3)**2}"]

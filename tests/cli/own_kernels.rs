@@ -229,6 +229,11 @@ fn assert_files_give_inputs_and_answers(backend: &str) {
         statuses,
         [Status::Ok, Status::WrongAnswer, Status::WrongAnswer, Status::WrongAnswer]
     );
+
+    // With another input, the answer that was right is no longer.
+    scratch.write("x.npy", npy("<f4", "False", "(6,)", [0; 24]));
+    scratch.run(&["run", "suite.toml", "--backend", backend, "--out", "run", "--resume"]).exits(1);
+    assert!(scratch.open("run").cases.iter().all(|result| result.status() == Status::WrongAnswer));
 }
 
 #[test]

@@ -172,6 +172,10 @@ pub fn hash_of(value: &impl Serialize) -> String {
     hash_of_bytes(&serde_json::to_vec(value).expect("plain data serializes"))
 }
 
+pub fn hash_of_file(path: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?.finalize().to_string())
+}
+
 fn hash_of_bytes(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex()[..32].to_owned()
 }

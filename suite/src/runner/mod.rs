@@ -6,7 +6,8 @@ mod rounds;
 mod schedule;
 mod search;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -46,6 +47,7 @@ pub fn execute(
             progress,
             ledger: &ledger,
             wall: WallTime::default(),
+            file_hashes: HashMap::new(),
         })
         .collect();
     let complete = match measure_on_all(&mut runners, plan) {
@@ -107,6 +109,8 @@ struct Runner<'a> {
     progress: &'a dyn Progress,
     ledger: &'a Mutex<Ledger>,
     wall: WallTime,
+    /// Each input file is read once. One that cannot be read has no hash.
+    file_hashes: HashMap<PathBuf, Option<String>>,
 }
 
 impl<'a> Runner<'a> {

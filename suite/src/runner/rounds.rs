@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use kernels::Lane;
-use kernels::compile::hash_of;
+use kernels::compile::{hash_of, hash_of_file};
 use kernels::workloads::HOST_SOURCE_HASH;
 use records::{Case, Entry, Outcome, Round, Status};
 
@@ -76,7 +76,12 @@ impl Runner<'_> {
             keys.push((program.hash(), unit.key.clone()));
             units.entry(unit.key.clone()).or_insert(unit);
         }
-        let source_hash = hash_of(&(HOST_SOURCE_HASH, &keys));
+        let hash_once = |path| {
+            self.file_hashes.entry(path).or_insert_with_key(|path| hash_of_file(path).ok()).clone()
+        };
+        let inputs: Vec<_> =
+            planned.workload.input_files(&planned.point).into_iter().map(hash_once).collect();
+        let source_hash = hash_of(&(HOST_SOURCE_HASH, &keys, inputs));
         let index = self.ledger().enter(Case { source_hash, ..planned.case.clone() }, &setup)?;
         Ok(Entered { planned, index, keys })
     }

@@ -41,6 +41,19 @@ struct Finished {
 }
 
 impl CommandJob {
+    /// The program, and its first argument if that is a file, as a script is. Later arguments
+    /// may name files that it writes.
+    pub fn program_files(&self) -> Vec<PathBuf> {
+        let program = which::which_in(&self.program, self.search_path(), &self.folder).ok();
+        let script = self.arguments.first().map(|word| self.folder.join(word));
+        program.into_iter().chain(script).filter(|path| path.is_file()).collect()
+    }
+
+    fn search_path(&self) -> Option<std::ffi::OsString> {
+        let own = self.environment.iter().find(|(name, _)| name == "PATH");
+        own.map(|(_, value)| value.into()).or_else(|| std::env::var_os("PATH"))
+    }
+
     fn execute(&self) -> io::Result<Finished> {
         let (reader, writer) = io::pipe()?;
         let is_path = self.program.contains('/');

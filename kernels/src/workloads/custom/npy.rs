@@ -13,7 +13,7 @@ use crate::array::{Element, Fill};
 /// What a file's header says. Its data is read only by the worker that needs it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Npy {
-    path: PathBuf,
+    pub path: PathBuf,
     pub element: Element,
     pub shape: Vec<u64>,
 }

@@ -143,6 +143,13 @@ impl Argument {
         self.array().is_some_and(|array| array.tolerance.is_some())
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &At<Npy>> {
+        self.array().into_iter().flat_map(|array| {
+            let contents = if let Contents::File(npy) = &array.contents { Some(npy) } else { None };
+            contents.into_iter().chain(&array.expected)
+        })
+    }
+
     pub fn needs_reference(&self) -> bool {
         self.is_output() && self.array().is_some_and(|array| array.expected.is_none())
     }

@@ -107,6 +107,10 @@ impl Workload for Command {
         &self.description
     }
 
+    fn input_files(&self, point: &Point) -> Vec<PathBuf> {
+        self.job_at(point).map(|job| job.program_files()).unwrap_or_default()
+    }
+
     fn job(&self, point: &Point) -> Result<Box<dyn Job>, String> {
         Ok(Box::new(self.job_at(point).map_err(|mistake| mistake.message)?))
     }

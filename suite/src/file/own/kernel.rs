@@ -1,5 +1,7 @@
 //! A workload made of the user's own source files.
 
+use std::path::PathBuf;
+
 use kernels::workloads::custom::{self, Call, Source};
 use kernels::{Backend, Description, Job, Language, OCCUPANCY, Point, Workload};
 use records::{Settings, Value};
@@ -118,6 +120,10 @@ impl Kernel {
 impl Workload for Kernel {
     fn description(&self) -> &Description {
         &self.description
+    }
+
+    fn input_files(&self, _point: &Point) -> Vec<PathBuf> {
+        self.arguments.iter().flat_map(Argument::files).map(|npy| npy.path.clone()).collect()
     }
 
     fn job(&self, point: &Point) -> Result<Box<dyn Job>, String> {
