@@ -104,6 +104,9 @@ fn the_driver_route_keeps_unused_arguments() {
         .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
         .find(|dump| dump.contains("__sycl_kernel_"))
         .unwrap();
+    // The cache may hold it in one binary with the other configurations of a batch.
+    let kernels: std::collections::HashSet<&str> =
+        dump.split("__sycl_kernel_").skip(1).filter_map(|rest| rest.split('_').next()).collect();
     // Without guards the kernel never reads `m`, the fourth of its eight.
-    assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 8);
+    assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 8 * kernels.len());
 }
