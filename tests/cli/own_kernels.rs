@@ -4,7 +4,7 @@ use std::fs;
 
 use records::Status;
 
-use crate::support::{Finished, Scratch, shipped};
+use crate::support::{Scratch, shipped};
 
 const EXAMPLE: &str = "examples/vector-add/suite.toml";
 
@@ -35,10 +35,6 @@ fn npy(
         .chain(format!("{header:117}\n").bytes())
         .chain(data)
         .collect()
-}
-
-fn build(scratch: &Scratch, backend: &str) -> Finished {
-    scratch.run(&["build", "suite.toml", "--backend", backend, "--arch", "sm_90", "--out", "built"])
 }
 
 #[test]
@@ -107,7 +103,7 @@ fn the_example_compiles_for_cuda_under_its_plain_names() {
     for backend in ["cuda:nvrtc", "cuda:nvcc"] {
         let scratch = Scratch::with_toolchains();
         example_with(&scratch, &[]);
-        build(&scratch, backend).exits(0);
+        scratch.build("suite.toml", backend).exits(0);
         let holds_add = |entry: &std::io::Result<fs::DirEntry>| {
             let bytes = fs::read(entry.as_ref().unwrap().path()).unwrap();
             String::from_utf8_lossy(&bytes).contains(".text.add\0")
@@ -127,7 +123,7 @@ fn arguments_that_differ_from_the_kernels_do_not_compile() {
     for (old, new, cause) in cases {
         let scratch = Scratch::with_toolchains();
         example_with(&scratch, &[("add.cu", old, new)]);
-        build(&scratch, "cuda:nvrtc").exits(1).says(cause);
+        scratch.build("suite.toml", "cuda:nvrtc").exits(1).says(cause);
     }
 }
 
@@ -144,8 +140,8 @@ fn compiler_errors_name_the_users_file_and_line() {
     example_with(&scratch, &changes);
     scratch.write("lib/first.h", "#include \"../lib/second.h\"\n");
     scratch.write("lib/second.h", "\u{feff}#pragma once\r\n\r\nint broken = nowhere;\r\n");
-    build(&scratch, "cuda:nvrtc").exits(1).says("lib/second.h(3)");
-    build(&scratch, "sycl:icpx").exits(1).says("lib/second.h:3:");
+    scratch.build("suite.toml", "cuda:nvrtc").exits(1).says("lib/second.h(3)");
+    scratch.build("suite.toml", "sycl:icpx").exits(1).says("lib/second.h:3:");
 }
 
 fn assert_example_runs(backend: &str) {

@@ -16,18 +16,7 @@ fn assert_runtime_travels(backend: &str, library: &str) {
     let (builder, runner) = (Scratch::with_toolchains(), Scratch::bare());
     runner.write("suite.toml", SUITE);
     let suite = runner.path("suite.toml");
-    builder
-        .run(&[
-            "build",
-            suite.to_str().unwrap(),
-            "--backend",
-            backend,
-            "--arch",
-            "sm_90",
-            "--out",
-            "built",
-        ])
-        .exits(0);
+    builder.build(suite.to_str().unwrap(), backend).exits(0);
     std::fs::rename(builder.path("built"), runner.path("moved here")).unwrap();
 
     let mut command = runner.command(&[

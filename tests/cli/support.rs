@@ -101,6 +101,11 @@ impl Scratch {
         self.run(&["run", "suite.toml", "--out", "run"])
     }
 
+    /// Compiles a suite's kernels for an H100 into `built`.
+    pub fn build(&self, suite: &str, backend: &str) -> Finished {
+        self.run(&["build", suite, "--backend", backend, "--arch", "sm_90", "--out", "built"])
+    }
+
     pub fn open(&self, run: &str) -> Run {
         Run::open(&self.path(run)).unwrap()
     }

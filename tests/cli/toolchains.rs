@@ -7,18 +7,7 @@ use crate::support::{Scratch, shipped};
 /// Builds all that `verify.toml` needs, and checks that each file is an NVIDIA ELF.
 fn assert_builds_cubins(backend: &str) {
     let scratch = Scratch::with_toolchains();
-    scratch
-        .run(&[
-            "build",
-            &shipped("suites/verify.toml"),
-            "--backend",
-            backend,
-            "--arch",
-            "sm_90",
-            "--out",
-            "built",
-        ])
-        .exits(0);
+    scratch.build(&shipped("suites/verify.toml"), backend).exits(0);
     let files =
         std::fs::read_dir(scratch.path("built")).unwrap().map(|entry| entry.unwrap().path());
     let binaries: Vec<Vec<u8>> = files
