@@ -88,7 +88,7 @@ impl Prebuilder {
             progress.advance(1);
         }
         let mut notes = Vec::new();
-        for target in plan.cases.iter().map(|planned| planned.point.target).collect::<BTreeSet<_>>()
+        for target in units.values().map(|(unit, _)| unit.toolchain.target).collect::<BTreeSet<_>>()
         {
             let Ok(Some(support)) = self.0.support_unit(target.lane()) else { continue };
             if let Ok(artifact) = builder.wait_for(&support.key)? {

@@ -4,11 +4,13 @@ use records::{Route, Status};
 
 use crate::support::Scratch;
 
+/// Only a space, with no listed case: the runtime must travel with that too.
 const SUITE: &str = "measure.rounds = 1
 [[experiment]]
 name = 'product'
 workload = 'gemm'
 problem = { n = 64 }
+space = { bm = 32 }
 ";
 
 /// The loader's own log tells which copy of `library` the worker took.
