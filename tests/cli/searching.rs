@@ -48,6 +48,20 @@ fn a_small_space_is_measured_once_and_its_winners_again() {
 }
 
 #[test]
+fn finalists_can_take_fewer_samples_than_screening() {
+    let scratch = Scratch::bare();
+    let experiment =
+        "space.microseconds = [50, 100]\nmeasure.time_cap = \"0s\"\nsearch.finalist_samples = 3";
+    scratch.measure(&suite(experiment)).exits(0);
+    let run = scratch.open("run");
+    let counts = run.cases.iter().flat_map(|result| {
+        let is_screening = result.case.stage == Stage::Screening;
+        result.rounds.iter().map(move |(_, outcome)| (is_screening, outcome.samples.len()))
+    });
+    assert_eq!(counts.collect::<BTreeSet<_>>(), [(true, 7), (false, 3)].into());
+}
+
+#[test]
 fn a_large_space_is_searched_live_within_its_budget() {
     let scratch = Scratch::bare();
     let values: Vec<u32> = (20..420).collect();

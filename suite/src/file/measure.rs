@@ -11,7 +11,7 @@ use super::wire::WireMeasure;
 use crate::mistake::Mistake;
 
 const MAX_ROUNDS: u32 = 10_000;
-const MAX_SAMPLES: u32 = 1_000_000;
+pub const MAX_SAMPLES: u32 = 1_000_000;
 const MAX_DURATION: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Clone, Debug, PartialEq)]

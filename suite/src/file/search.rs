@@ -5,7 +5,7 @@ use records::SearchMode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::measure::count;
+use super::measure::{MAX_SAMPLES, count};
 use super::spanned::{At, Many};
 use crate::mistake::Mistake;
 
@@ -27,6 +27,8 @@ pub struct WireSearch {
     mode: Option<At<String>>,
     /// How many of the fastest points are measured again in every round. The default is 3.
     finalists: Option<At<u32>>,
+    /// The fewest samples in each round of a finalist. The default is `min_samples`.
+    finalist_samples: Option<At<u32>>,
     /// The budgets whose winners are measured again too. The default is all of them.
     confirm: Option<Many<u32>>,
 }
@@ -59,6 +61,7 @@ pub struct Search {
     pub seeds: u32,
     pub mode: Option<SearchMode>,
     pub finalists: u32,
+    pub finalist_samples: Option<u32>,
     pub confirm: Option<Vec<u32>>,
 }
 
@@ -78,6 +81,7 @@ impl Default for Search {
             seeds: 1,
             mode: None,
             finalists: 3,
+            finalist_samples: None,
             confirm: None,
         }
     }
@@ -113,6 +117,8 @@ impl WireSearch {
         search.budgets = self.budgets.as_ref().map(counts).transpose()?.unwrap_or_default();
         search.seeds = count_or(&self.seeds, MAX_SEEDS, search.seeds)?;
         search.finalists = count_or(&self.finalists, MAX_SEEDS, search.finalists)?;
+        let samples = self.finalist_samples.as_ref().map(|written| count(written, 1..=MAX_SAMPLES));
+        search.finalist_samples = samples.transpose()?;
         search.mode = self.mode.as_ref().map(mode).transpose()?;
         search.confirm = self.confirm.as_ref().map(counts).transpose()?;
         match self

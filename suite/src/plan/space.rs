@@ -95,13 +95,21 @@ impl PlannedSpace {
     }
 
     pub fn case(&self, point: usize, stage: Stage) -> PlannedCase {
-        let parameters = self.points.parameters(point);
-        let is_default = self.default.as_ref() == Some(&parameters);
-        self.example.with(parameters, stage, is_default)
+        self.case_with(self.points.parameters(point), stage)
     }
 
     pub fn baseline(&self) -> Option<PlannedCase> {
-        self.default.clone().map(|parameters| self.example.with(parameters, Stage::Finalist, true))
+        self.default.clone().map(|parameters| self.case_with(parameters, Stage::Finalist))
+    }
+
+    fn case_with(&self, parameters: Settings, stage: Stage) -> PlannedCase {
+        let is_default = self.default.as_ref() == Some(&parameters);
+        let mut planned = self.example.with(parameters, stage, is_default);
+        if let (Stage::Finalist, Some(fewest)) = (stage, self.search.finalist_samples) {
+            planned.sampling.min_samples = fewest as usize;
+            planned.sampling.max_samples = planned.sampling.max_samples.max(fewest as usize);
+        }
+        planned
     }
 
     /// Each strategy at each of its budgets.
