@@ -149,7 +149,7 @@ impl OnlineRun {
         let Online { window, strategy, budget, .. } = &self.settings;
         let mut points = PointsBuilder::default();
         candidates.iter().for_each(|candidate| points.push(&candidate.parameters));
-        let plan = tuning::Plan { strategy, budget: *budget as usize, seed, start: None };
+        let plan = tuning::Plan { strategy, budget: *budget as usize, seed };
         let mut search = points
             .finish()
             .and_then(|points| tuning::Search::new(&points.space, plan))

@@ -1,5 +1,8 @@
 //! What a proposal costs, over searches of 200 evaluations.
 
+#[path = "../tests/support/mod.rs"]
+mod support;
+
 use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
@@ -14,7 +17,7 @@ fn space(lengths: &[usize]) -> Space {
         values: Values::Ordered((1..=*length).map(|step| 8.0 * step as f64).collect()),
     };
     let is_valid = |indices: &[usize]| indices.iter().sum::<usize>() % 4 != 0;
-    Space::filtered(lengths.iter().map(parameter).collect(), is_valid).expect("a valid space")
+    support::space_of(lengths.iter().map(parameter).collect(), is_valid)
 }
 
 fn cost(space: &Space, point: usize) -> Option<f64> {
@@ -27,7 +30,7 @@ fn cost(space: &Space, point: usize) -> Option<f64> {
 fn proposal_times(space: &Space, strategy: &str, seed: u64) -> Vec<Duration> {
     let mut times = Vec::with_capacity(EVALUATIONS);
     let mut since = Instant::now();
-    let plan = Plan { strategy, budget: EVALUATIONS, seed, start: None };
+    let plan = Plan { strategy, budget: EVALUATIONS, seed };
     let mut search = Search::new(space, plan).expect("a listed strategy");
     while let Some(point) = search.ask() {
         times.push(since.elapsed());

@@ -12,8 +12,4 @@ pub enum Error {
     BadPoint(usize),
     #[error("points {0} and {1} are the same configuration")]
     RepeatedPoint(usize, usize),
-    #[error("point {point} is outside the space, which has {size} points")]
-    NoSuchPoint { point: usize, size: usize },
-    #[error("there are {costs} costs for a space of {size} points")]
-    CostCount { costs: usize, size: usize },
 }

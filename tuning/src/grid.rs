@@ -8,6 +8,9 @@ use crate::{Error, Parameter, Values};
 /// A position on an axis.
 pub(crate) type Level = u16;
 
+/// Bounds the neighbours on a very long axis.
+const REACH: Level = 32;
+
 /// A parameter that takes at least two values.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub(crate) struct Axis {
@@ -109,10 +112,6 @@ impl Grid {
         self.points[row] as usize
     }
 
-    pub fn row_of_point(&self, point: usize) -> Option<usize> {
-        self.points.iter().position(|each| *each as usize == point)
-    }
-
     /// The row with these levels, if that combination is valid.
     pub fn find(&self, levels: &[Level]) -> Option<usize> {
         let (mut low, mut high) = (0, self.size());
@@ -143,6 +142,3 @@ impl Grid {
         found
     }
 }
-
-/// Bounds the neighbours on a very long axis.
-const REACH: Level = 32;

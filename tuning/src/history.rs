@@ -21,6 +21,7 @@ pub(crate) struct History {
     pub budget: usize,
     trials: Vec<Trial>,
     /// Indices into `trials`, cheapest first; the earlier of two equals comes first.
+    /// [`History::rank`] brings it up to date.
     ranking: Vec<usize>,
     is_seen: Vec<bool>,
     unseen: usize,
@@ -33,11 +34,18 @@ impl History {
     }
 
     pub fn record(&mut self, trial: Trial) {
-        let rank = self.ranking.partition_point(|at| self.trials[*at].cost <= trial.cost);
-        self.ranking.insert(rank, self.trials.len());
         self.trials.push(trial);
         self.unseen -= usize::from(!self.is_seen[trial.row]);
         self.is_seen[trial.row] = true;
+    }
+
+    /// Ranks the trials since the last call. Each shifts the whole ranking, so this waits for a
+    /// proposal: a sweep or a random search makes only one, however long it is.
+    pub fn rank(&mut self) {
+        for (at, trial) in self.trials.iter().enumerate().skip(self.ranking.len()) {
+            let rank = self.ranking.partition_point(|other| self.trials[*other].cost <= trial.cost);
+            self.ranking.insert(rank, at);
+        }
     }
 
     pub fn trials(&self) -> &[Trial] {

@@ -1,7 +1,7 @@
 //! Search spaces and strategies of bench-suite. They know a space and a cost, never a device.
 //!
 //! A [`Space`] numbers its valid points. A [`Search`] asks for one point at a time and is told its
-//! cost; [`replay`] does both from a table of costs.
+//! cost.
 
 mod error;
 mod grid;
@@ -11,7 +11,7 @@ mod space;
 mod strategies;
 
 pub use error::Error;
-pub use search::{Evaluation, Plan, Search, Trace, replay};
+pub use search::{Evaluation, Plan, Search, Trace};
 pub use space::{Parameter, Space, Values};
 pub use strategies::{DEFAULT_STRATEGY, STRATEGIES, Strategy};
 

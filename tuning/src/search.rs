@@ -16,8 +16,6 @@ pub struct Plan<'a> {
     /// Evaluations, failures included. A search also ends when it has seen every point.
     pub budget: usize,
     pub seed: u64,
-    /// A point to evaluate first, such as the default configuration. It counts against the budget.
-    pub start: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,14 +36,6 @@ impl Trace {
         let succeeded = self.evaluations.iter().filter_map(|each| Some((each.point, each.cost?)));
         succeeded.min_by(|a, b| a.1.total_cmp(&b.1))
     }
-
-    /// The lowest cost after each evaluation.
-    pub fn best_so_far(&self) -> impl Iterator<Item = Option<f64>> {
-        self.evaluations.iter().scan(None, |best: &mut Option<f64>, evaluation| {
-            *best = best.iter().copied().chain(evaluation.cost).reduce(f64::min);
-            Some(*best)
-        })
-    }
 }
 
 /// One search in progress: [`Search::ask`] for a point, [`Search::tell`] its cost, and repeat.
@@ -61,10 +51,6 @@ pub struct Search {
 impl Search {
     pub fn new(space: &Space, plan: Plan) -> Result<Self, Error> {
         let strategy = Strategy::named(plan.strategy)?;
-        let row_of = |point| {
-            space.grid.row_of_point(point).ok_or(Error::NoSuchPoint { point, size: space.size() })
-        };
-        let start = plan.start.map(row_of).transpose()?;
         let charges_repeats = strategy.charges_repeats;
         let budget = if charges_repeats { plan.budget } else { plan.budget.min(space.size()) };
         Ok(Self {
@@ -72,7 +58,7 @@ impl Search {
             charges_repeats,
             history: History::new(space.grid.clone(), budget),
             rng: Rng::seed_from_u64(plan.seed),
-            queue: start.into_iter().collect(),
+            queue: VecDeque::new(),
         })
     }
 
@@ -113,6 +99,7 @@ impl Search {
     /// Repeats are free and skipped. A strategy with nothing new to offer gets a random point, so
     /// that every search spends its whole budget.
     fn refill(&mut self) {
+        self.history.rank();
         let mut rows = self.proposer.propose(&self.history, &mut self.rng);
         if !self.charges_repeats {
             let mut queued = HashSet::new();
@@ -123,16 +110,4 @@ impl Search {
         }
         self.queue = rows.into();
     }
-}
-
-/// Runs a whole search on recorded costs: one per point, `None` where the point failed.
-pub fn replay(space: &Space, costs: &[Option<f64>], plan: Plan) -> Result<Trace, Error> {
-    if costs.len() != space.size() {
-        return Err(Error::CostCount { costs: costs.len(), size: space.size() });
-    }
-    let mut search = Search::new(space, plan)?;
-    while let Some(point) = search.ask() {
-        search.tell(costs[point]);
-    }
-    Ok(search.trace())
 }

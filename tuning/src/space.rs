@@ -9,7 +9,6 @@ use crate::grid::{Grid, Level};
 const MAX_PARAMETERS: usize = 256;
 const MAX_VALUES: usize = Level::MAX as usize;
 const MAX_POINTS: usize = 10_000_000;
-const MAX_COMBINATIONS: usize = 100_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
@@ -61,24 +60,6 @@ pub struct Space {
 }
 
 impl Space {
-    /// The combinations of value indices that `is_valid` accepts, with the last parameter varying
-    /// fastest.
-    pub fn filtered(
-        parameters: Vec<Parameter>,
-        mut is_valid: impl FnMut(&[usize]) -> bool,
-    ) -> Result<Self, Error> {
-        let counts: Vec<usize> = parameters.iter().map(|each| each.values.count()).collect();
-        let combinations = counts.iter().fold(1usize, |total, count| total.saturating_mul(*count));
-        within("combinations of values", combinations, MAX_COMBINATIONS)?;
-        let mut next = vec![0; counts.len()];
-        let rows = (0..combinations).filter_map(|_| {
-            let row = is_valid(&next).then(|| next.clone());
-            advance(&mut next, &counts);
-            row
-        });
-        Self::from_rows(parameters, rows)
-    }
-
     /// The listed points, numbered in the order given. A row has a value index per parameter.
     pub fn from_rows(
         parameters: Vec<Parameter>,
@@ -118,11 +99,6 @@ impl Space {
         let width = self.parameters.len();
         self.indices[point * width..][..width].iter().map(|index| usize::from(*index))
     }
-
-    /// The point with these value indices, if it is valid. It scans the space.
-    pub fn find(&self, indices: &[usize]) -> Option<usize> {
-        (0..self.size()).find(|point| self.indices(*point).eq(indices.iter().copied()))
-    }
 }
 
 fn check(parameters: &[Parameter]) -> Result<(), Error> {
@@ -138,15 +114,4 @@ fn check(parameters: &[Parameter]) -> Result<(), Error> {
 
 fn within(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
     if count > limit { Err(Error::TooLarge { what, limit }) } else { Ok(()) }
-}
-
-/// Steps to the next combination, like an odometer.
-fn advance(indices: &mut [usize], counts: &[usize]) {
-    for (index, count) in indices.iter_mut().zip(counts).rev() {
-        *index += 1;
-        if *index < *count {
-            return;
-        }
-        *index = 0;
-    }
 }

@@ -1,10 +1,13 @@
 //! The rules that every strategy obeys, and what each is good for.
 
+mod support;
+
 use std::collections::HashSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tuning::{Error, Parameter, Plan, STRATEGIES, Search, Space, Trace, Values, replay};
+use support::space_of;
+use tuning::{Error, Parameter, Plan, STRATEGIES, Search, Space, Trace, Values};
 
 fn ordered(numbers: impl IntoIterator<Item = u32>) -> Parameter {
     let values = Values::Ordered(numbers.into_iter().map(f64::from).collect());
@@ -21,7 +24,16 @@ fn flag() -> Parameter {
 }
 
 fn plan(strategy: &str, budget: usize, seed: u64) -> Plan<'_> {
-    Plan { strategy, budget, seed, start: None }
+    Plan { strategy, budget, seed }
+}
+
+/// A whole search on one cost per point.
+fn replay(space: &Space, costs: &[Option<f64>], plan: Plan) -> Trace {
+    let mut search = Search::new(space, plan).unwrap();
+    while let Some(point) = search.ask() {
+        search.tell(costs[point]);
+    }
+    search.trace()
 }
 
 fn points(trace: &Trace) -> Vec<usize> {
@@ -37,7 +49,7 @@ fn rows(space: &Space) -> Vec<Vec<usize>> {
 fn valley() -> (Space, Vec<Option<f64>>) {
     let parameters =
         vec![ordered((1..=24).map(|step| 8 * step)), ordered(1..=12), choices(4), flag()];
-    let space = Space::filtered(parameters, |at| at[0] + at[1] < 30).unwrap();
+    let space = space_of(parameters, |at| at[0] + at[1] < 30);
     let cost = |at: &Vec<usize>| {
         let (x, y) = (at[0] as f64 - 19.0, at[1] as f64 - 2.0);
         let bowl = (x + y).powi(2) / 100.0 + y * y / 30.0;
@@ -50,7 +62,7 @@ fn valley() -> (Space, Vec<Option<f64>>) {
 
 fn mean_fraction(strategy: &str, budget: usize) -> f64 {
     let (space, costs) = valley();
-    let best = |seed| replay(&space, &costs, plan(strategy, budget, seed)).unwrap().best().unwrap();
+    let best = |seed| replay(&space, &costs, plan(strategy, budget, seed)).best().unwrap();
     (0..30).map(|seed| 1.0 / best(seed).1).sum::<f64>() / 30.0
 }
 
@@ -69,25 +81,21 @@ proptest! {
         palette in prop::collection::vec(prop::option::of(prop_oneof![-2.0..9.0, Just(0.0), Just(f64::NAN)]), 1..6),
         budget in prop_oneof![0usize..4, 4usize..60],
         seed: u64,
-        starts: bool,
     ) {
         let parameters = vec![ordered(1..=lengths.0), choices(lengths.1), flag()];
-        let space = Space::filtered(parameters, |at| at[0] % 3 != 2 - at[2] * 2).unwrap();
+        let space = space_of(parameters, |at| at[0] % 3 != 2 - at[2] * 2);
         let costs: Vec<_> = palette.iter().copied().cycle().take(space.size()).collect();
-        let start = starts.then_some(seed as usize % space.size());
         for strategy in STRATEGIES {
-            let plan = Plan { start, ..plan(strategy.name, budget, seed) };
-            let trace = replay(&space, &costs, plan).unwrap();
+            let plan = plan(strategy.name, budget, seed);
+            let trace = replay(&space, &costs, plan);
             let asked = points(&trace);
             let distinct = asked.iter().collect::<HashSet<_>>().len();
             prop_assert!(asked.len() == budget || (asked.len() < budget && distinct == space.size()));
             prop_assert!(strategy.charges_repeats || distinct == asked.len());
-            prop_assert!(budget == 0 || start.is_none_or(|start| asked[0] == start));
             let timed = asked.iter().filter_map(|point| costs[*point]).filter(|cost| !cost.is_nan());
             let lowest = timed.reduce(f64::min);
             prop_assert_eq!(trace.best().map(|(point, _)| costs[point].unwrap()), lowest);
-            prop_assert_eq!(trace.best_so_far().last().flatten(), lowest);
-            prop_assert_eq!(trace, replay(&space, &costs, plan).unwrap());
+            prop_assert_eq!(trace, replay(&space, &costs, plan));
         }
     }
 }
@@ -106,7 +114,7 @@ fn upcoming_points_are_asked_for_whatever_the_costs() {
         for (at, promised) in promises.iter().enumerate() {
             assert!(points(&trace)[at..].starts_with(promised), "{}", strategy.name);
         }
-        assert_eq!(Ok(trace), replay(&space, &costs, plan(strategy.name, 40, 3)));
+        assert_eq!(trace, replay(&space, &costs, plan(strategy.name, 40, 3)));
         assert_eq!(promises[0].len() == 40, ["random", "exhaustive"].contains(&strategy.name));
     }
 }
@@ -122,14 +130,9 @@ fn names_orders_constants_and_the_unit_of_cost_do_not_change_a_search() {
     let scaled: Vec<_> = costs.iter().rev().map(|cost| cost.map(|cost| cost / 1024.0)).collect();
     for strategy in STRATEGIES {
         let plan = plan(strategy.name, 40, 5);
-        let asked = points(&replay(&other, &scaled, plan).unwrap());
+        let asked = points(&replay(&other, &scaled, plan));
         let mapped_back: Vec<usize> = asked.iter().map(|point| space.size() - 1 - point).collect();
-        assert_eq!(
-            points(&replay(&space, &costs, plan).unwrap()),
-            mapped_back,
-            "{}",
-            strategy.name
-        );
+        assert_eq!(points(&replay(&space, &costs, plan)), mapped_back, "{}", strategy.name);
     }
 }
 
@@ -148,7 +151,7 @@ fn strategies_with_a_model_beat_random_search_and_the_flat_one_does_not() {
 #[test]
 fn a_long_search_goes_on_past_the_size_of_the_model() {
     let (space, costs) = valley();
-    let trace = replay(&space, &costs, plan("bayes", 500, 0)).unwrap();
+    let trace = replay(&space, &costs, plan("bayes", 500, 0));
     assert_eq!(points(&trace).into_iter().collect::<HashSet<_>>().len(), 500);
     assert_eq!(trace.best().unwrap().1, 1.0);
 }
@@ -156,10 +159,10 @@ fn a_long_search_goes_on_past_the_size_of_the_model() {
 /// The paper's runs held 14.9 to 17.6 distinct points in 20 trials, on spaces of 93 to 264.
 #[test]
 fn tpe_flat_repeats_itself_as_often_as_published() {
-    let space = Space::filtered(vec![ordered(0..150)], |_| true).unwrap();
+    let space = space_of(vec![ordered(0..150)], |_| true);
     let costs: Vec<_> = (0..150).map(|point| Some(f64::from(point * 37 % 150))).collect();
     let distinct = |seed| {
-        let trace = replay(&space, &costs, plan("tpe-flat", 20, seed)).unwrap();
+        let trace = replay(&space, &costs, plan("tpe-flat", 20, seed));
         points(&trace).into_iter().collect::<HashSet<_>>().len()
     };
     let mean = (0..200).map(distinct).sum::<usize>() as f64 / 200.0;
@@ -167,18 +170,11 @@ fn tpe_flat_repeats_itself_as_often_as_published() {
 }
 
 #[test]
-fn a_space_lists_its_points_with_the_last_parameter_fastest() {
-    let space = Space::filtered(vec![ordered([4, 2]), flag()], |at| at != [0, 1]).unwrap();
-    assert_eq!(rows(&space), [[0, 0], [1, 0], [1, 1]]);
-    assert_eq!((space.find(&[1, 1]), space.find(&[0, 1])), (Some(2), None));
-}
-
-#[test]
 fn a_space_of_one_point_is_searched_once() {
     for parameters in [vec![], vec![ordered([3])]] {
-        let space = Space::filtered(parameters, |_| true).unwrap();
+        let space = space_of(parameters, |_| true);
         for strategy in STRATEGIES {
-            let trace = replay(&space, &[Some(2.0)], plan(strategy.name, usize::MAX, 0)).unwrap();
+            let trace = replay(&space, &[Some(2.0)], plan(strategy.name, usize::MAX, 0));
             assert_eq!(points(&trace), [0]);
         }
     }
@@ -191,14 +187,13 @@ fn bad_spaces_and_plans_are_refused() {
     assert_eq!(listed(&[&[0], &[2]]), Error::BadPoint(1));
     assert_eq!(listed(&[&[0, 0]]), Error::BadPoint(0));
     assert_eq!(listed(&[&[1], &[0], &[1]]), Error::RepeatedPoint(0, 2));
-    let whole = |parameters| Space::filtered(parameters, |_| true).unwrap_err();
-    assert_eq!(whole(vec![ordered([1, 1])]), Error::BadValues("size".into()));
-    assert!(matches!(whole(vec![ordered(0..1000); 9]), Error::TooLarge { .. }));
+    let first_only = |parameters: Vec<Parameter>| {
+        let row = vec![0; parameters.len()];
+        Space::from_rows(parameters, [row]).unwrap_err()
+    };
+    assert_eq!(first_only(vec![ordered([1, 1])]), Error::BadValues("size".into()));
+    assert!(matches!(first_only(vec![flag(); 257]), Error::TooLarge { .. }));
 
-    let (space, costs) = valley();
-    let unknown = replay(&space, &costs, plan("best", 5, 0)).unwrap_err();
+    let unknown = Search::new(&valley().0, plan("best", 5, 0)).err().unwrap();
     assert!(unknown.to_string().contains("bayes, tpe"), "{unknown}");
-    let outside = Plan { start: Some(space.size()), ..plan("random", 5, 0) };
-    assert!(matches!(replay(&space, &costs, outside), Err(Error::NoSuchPoint { .. })));
-    assert!(matches!(replay(&space, &[], plan("random", 5, 0)), Err(Error::CostCount { .. })));
 }

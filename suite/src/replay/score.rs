@@ -72,7 +72,7 @@ impl Study<'_> {
         landscape: &Landscape,
         seed: u64,
     ) -> Result<Vec<Improvement>, tuning::Error> {
-        let plan = Plan { strategy: self.strategy, budget: self.budget, seed, start: None };
+        let plan = Plan { strategy: self.strategy, budget: self.budget, seed };
         let mut search = Search::new(&landscape.space, plan)?;
         let (mut improvements, mut evaluation, mut best) = (Vec::new(), 0, 0.0);
         while best < 1.0

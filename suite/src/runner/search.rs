@@ -28,7 +28,7 @@ impl Runner<'_> {
         let mut searchers = Vec::new();
         for (strategy, budget) in space.searches() {
             for seed in seeds(space, self.suite.seed) {
-                let plan = tuning::Plan { strategy, budget: budget as usize, seed, start: None };
+                let plan = tuning::Plan { strategy, budget: budget as usize, seed };
                 searchers.push(Searcher {
                     seed,
                     search: tuning::Search::new(&space.points.space, plan)?,
