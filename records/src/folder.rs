@@ -1,7 +1,7 @@
 //! Finding and reading run folders.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -79,7 +79,7 @@ impl Run {
     pub fn read(manifest: Manifest, log: impl Read, path: &Path) -> Result<Self, Error> {
         let mut run = Self::new(manifest);
         run.replay(log, path)?;
-        run.retain_cases(|result| !result.stale);
+        run.drop_stale();
         Ok(run)
     }
 
@@ -92,8 +92,7 @@ impl Run {
         for line in 1.. {
             let damaged = |cause: String| Error::Damaged { path: path.to_owned(), line, cause };
             bytes.clear();
-            let read: io::Result<usize> =
-                log.by_ref().take(LINE_LIMIT_BYTES).read_until(b'\n', &mut bytes);
+            let read = log.by_ref().take(LINE_LIMIT_BYTES).read_until(b'\n', &mut bytes);
             let length = read.map_err(Error::io("read", path))? as u64;
             if length == LINE_LIMIT_BYTES {
                 return Err(damaged(format!(

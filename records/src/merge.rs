@@ -52,11 +52,8 @@ fn faults(parts: &[Part]) -> Vec<String> {
         if let Some(difference) = difference(&first.manifest, &run.manifest) {
             faults
                 .push(format!("{name} is foreign: it has another {difference} than {first_name}"));
-        } else if let Some((shard, earlier)) = run
-            .manifest
-            .shard
-            .as_ref()
-            .and_then(|shard| Some((shard, shard_owners.insert(shard.index, name)?)))
+        } else if let Some(shard) = &run.manifest.shard
+            && let Some(earlier) = shard_owners.insert(shard.index, name)
         {
             faults.push(format!(
                 "{name} is a duplicate: {earlier} is shard {}/{} too",

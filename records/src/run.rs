@@ -145,12 +145,12 @@ impl Run {
         }
     }
 
-    /// Drops the cases that `keep` rejects, and the searches that evaluated them.
-    pub fn retain_cases(&mut self, mut keep: impl FnMut(&CaseResult) -> bool) {
+    /// Drops the withdrawn cases, and the searches that evaluated them.
+    pub(crate) fn drop_stale(&mut self) {
         let mut new_index = Vec::with_capacity(self.cases.len());
         let mut kept = 0;
         self.cases.retain(|result| {
-            let stays = keep(result);
+            let stays = !result.stale;
             new_index.push(stays.then_some(kept));
             kept += usize::from(stays);
             stays
@@ -162,7 +162,7 @@ impl Run {
     }
 
     /// The lines of a log that reads back as this run.
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
         let results = self.cases.iter().enumerate().flat_map(|(case, result)| {
             let rounds = result.rounds.iter().map(move |(round, outcome)| {
                 Entry::Round(Round { case, round: *round, outcome: outcome.clone() })

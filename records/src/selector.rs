@@ -62,17 +62,13 @@ impl Selector {
         Self(self.0.clone().into_iter().chain(other.0.clone()).collect())
     }
 
+    /// Whether `case` has the values of all keys but the [`Self::SEARCH_KEYS`].
     pub fn matches(&self, case: &Case) -> bool {
-        self.0.keys().all(|key| self.matches_key(key, case))
-    }
-
-    /// Whether `case` has a value of `key` that this selector takes.
-    pub fn matches_key(&self, key: &str, case: &Case) -> bool {
-        let Some(choice) = self.0.get(key).filter(|_| !Self::SEARCH_KEYS.contains(&key)) else {
-            return true;
-        };
-        case.get(key).is_some_and(|found| choice.admits(&found))
-            || key == "backend" && choice.admits(&Value::Text(case.target()))
+        self.0.iter().all(|(key, choice)| {
+            Self::SEARCH_KEYS.contains(&key.as_str())
+                || case.get(key).is_some_and(|found| choice.admits(&found))
+                || key == "backend" && choice.admits(&Value::Text(case.target()))
+        })
     }
 }
 

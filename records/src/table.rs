@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 
-use crate::{Error, text};
+use crate::Error;
 use number::{Mark, Reading};
 
 const SEPARATORS: [u8; 3] = *b",;\t";
@@ -46,16 +46,7 @@ struct Column {
 
 impl Table {
     /// Reads the table whose header is the first line of which `is_header` accepts the [`key`]s.
-    /// `None` if there is no such line.
-    pub fn read(
-        path: &Path,
-        limit_mib: u64,
-        is_header: impl Fn(&[String]) -> bool,
-    ) -> Result<Option<Self>, Error> {
-        Self::parse(&text::read(path, limit_mib)?, path, is_header)
-    }
-
-    /// Like [`Table::read`]. `path` only names the text in errors.
+    /// `None` if there is no such line. `path` only names the text in errors.
     pub fn parse(
         text: &str,
         path: &Path,
@@ -94,6 +85,11 @@ impl Table {
     /// The index of the column with this [`key`].
     pub fn column(&self, key: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.key == key)
+    }
+
+    /// Like [`Table::column`], for a column that the format needs.
+    pub fn required_column(&self, key: &str) -> Result<usize, Error> {
+        self.column(key).ok_or_else(|| self.error_in_header(format!("there is no column `{key}`")))
     }
 
     pub fn rows(&self) -> usize {
@@ -212,22 +208,37 @@ impl Table {
         cells.all(|(cell, column)| cell.is_empty() || Some(cell.as_str()) == column.unit())
     }
 
-    /// A case may be named `total`, so the row goes only if it does hold a column's sum.
+    /// A case may be named `total` or `sum`. So the row goes only if it does hold a column's sum,
+    /// and nothing else that a row of data has too, such as that name or the number of a round.
     fn drop_totals(&mut self) {
         let Some(last) = self.rows().checked_sub(1).filter(|&last| last > 1) else { return };
         let is_label = |column: &Column| {
             matches!(key(&column.cells[last]).as_str(), "total" | "totals" | "sum" | "grand_total")
         };
-        let is_sum = |column: usize| {
-            self.numbers_among_text(column).is_ok_and(|numbers| {
-                let sum: f64 = numbers[..last].iter().flatten().sum();
-                numbers[last].is_some_and(|total| (total - sum).abs() < 1e-6 * sum.abs())
-            })
-        };
-        if self.columns.iter().any(is_label) && (0..self.columns.len()).any(is_sum) {
+        if !self.columns.iter().any(is_label) {
+            return;
+        }
+        let mut has_sum = false;
+        for (index, Column { cells, .. }) in self.columns.iter().enumerate() {
+            let is_blank = key(&cells[last]).is_empty();
+            match self.closing_sum(index) {
+                Some(sum) => has_sum |= sum != 0.0,
+                None if !is_blank && cells.iter().take(last).any(|it| *it == cells[last]) => return,
+                None => {}
+            }
+        }
+        if has_sum {
             self.lines.truncate(last);
             self.columns.iter_mut().for_each(|column| column.cells.truncate(last));
         }
+    }
+
+    /// The column's last number, if that is the sum of the others.
+    fn closing_sum(&self, column: usize) -> Option<f64> {
+        let mut numbers = self.numbers_among_text(column).ok()?;
+        let total = numbers.pop()??;
+        let sum: f64 = numbers.into_iter().flatten().sum();
+        ((total - sum).abs() <= 1e-6 * sum.abs()).then_some(total)
     }
 
     fn refuse_twin_columns(&self) -> Result<(), Error> {

@@ -1,4 +1,4 @@
-//! The values that problems and parameters take.
+//! The values that problems and parameters take, and the unit of time.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;

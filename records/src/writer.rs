@@ -113,7 +113,7 @@ impl Writer {
     /// Ends the writing, and gives the run as [`Run::open`] would read it.
     pub fn finish(mut self) -> Result<Run, Error> {
         self.sync()?;
-        self.run.retain_cases(|result| !result.stale);
+        self.run.drop_stale();
         Ok(self.run)
     }
 

@@ -5,6 +5,6 @@ mod reference;
 mod unit;
 mod wire;
 
-pub use recorded::{open_recorded, recorded_names, recorded_run};
+pub use recorded::{recorded_names, recorded_run};
 pub use reference::{Error, Reference, Series, names};
 pub use unit::Dimension;

@@ -21,15 +21,26 @@ pub fn recorded_run(name: &str) -> Option<Result<Run, Error>> {
 }
 
 /// Opens a gzipped run: its `run.json` on one line, then its `results.jsonl`.
-pub fn open_recorded(name: &str, archive: &[u8]) -> Result<Run, Error> {
+fn open_recorded(name: &str, archive: &[u8]) -> Result<Run, Error> {
     let path = Path::new(name);
     let mut lines = BufReader::new(GzDecoder::new(archive));
     let mut first = String::new();
-    lines.read_line(&mut first).map_err(|cause| Error::Io {
-        action: "unpack",
-        path: path.to_owned(),
-        cause,
-    })?;
+    lines.read_line(&mut first).map_err(Error::io("unpack", path))?;
     let origin = Origin::Recorded { name: name.to_owned() };
     Run::read(Manifest { origin, ..Manifest::parse(&first, path)? }, lines, path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_archive_opens_as_a_recorded_run_unless_it_is_cut_short() {
+        for (name, archive) in RECORDED {
+            let run = recorded_run(name).unwrap().unwrap();
+            assert_eq!(run.manifest.origin, Origin::Recorded { name: name.to_string() });
+            assert!(run.is_complete() && !run.cases.is_empty());
+            assert!(open_recorded(name, &archive[..archive.len() - 12]).is_err());
+        }
+    }
 }

@@ -45,14 +45,12 @@ impl TryFrom<String> for Unit {
 
     /// Letter case matters: `Gb/s` is not `GB/s`.
     fn try_from(name: String) -> Result<Self, String> {
-        let found = UNITS.iter().find(|(known, ..)| *known == name.trim());
-        found.map(|&(_, dimension, in_base_units)| Self { dimension, in_base_units }).ok_or_else(
-            || {
-                format!(
-                    "unknown unit `{name}`: use one of {}",
-                    UNITS.map(|(name, ..)| name).join(", ")
-                )
-            },
-        )
+        match UNITS.iter().find(|(known, ..)| *known == name.trim()) {
+            Some(&(_, dimension, in_base_units)) => Ok(Self { dimension, in_base_units }),
+            None => {
+                let known = UNITS.map(|(name, ..)| name).join(", ");
+                Err(format!("unknown unit `{name}`: use one of {known}"))
+            }
+        }
     }
 }

@@ -1,9 +1,4 @@
-use std::fs;
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
-use records::{Origin, Value};
+use records::Value;
 use reference_data::*;
 
 const MINE: &str = "title = 't'\nsource = 's'\nhardware = 'h'\nunit = 'ms'\naxis = 'n'\n\
@@ -19,12 +14,11 @@ fn figure(reference: &str, label: &str, hardware: &str, at: i64) -> (Dimension, 
 }
 
 #[test]
-fn everything_shipped_opens() {
+fn every_shipped_reference_opens() {
     assert_eq!(
         names().filter(|name| !Reference::named(name).unwrap().source.is_empty()).count(),
         5
     );
-    assert!(recorded_names().all(|name| !recorded_run(name).unwrap().unwrap().cases.is_empty()));
 }
 
 #[test]
@@ -67,24 +61,4 @@ fn a_fault_in_a_users_file_is_named() {
         assert!(error.contains(message) && error.contains("mine.toml"), "{error}");
     }
     assert!(Reference::named("prk").unwrap_err().to_string().contains("prk-a100"));
-}
-
-#[test]
-fn an_archive_opens_as_a_recorded_run() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = folder.path().join("run");
-    let mut writer =
-        records::Writer::create(&run, records::Manifest::new("mine", Origin::Measured)).unwrap();
-    writer.append(records::Entry::Setup(records::Setup::default())).unwrap();
-    drop(writer);
-    let read = |name: &str| fs::read_to_string(run.join(name)).unwrap();
-    let mut archive = GzEncoder::new(Vec::new(), Compression::fast());
-    write!(archive, "{}\n{}", read("run.json").replace('\n', ""), read("results.jsonl")).unwrap();
-    let archive = archive.finish().unwrap();
-    let opened = open_recorded("card", &archive).unwrap();
-    assert_eq!(
-        (opened.manifest.origin, opened.setups.len()),
-        (Origin::Recorded { name: "card".to_owned() }, 1)
-    );
-    assert!(open_recorded("card", &archive[..archive.len() - 12]).is_err());
 }

@@ -33,8 +33,21 @@ fn three_decimals_are_read_by_what_the_table_shows() {
 }
 
 #[test]
-fn a_case_named_total_stays() {
-    assert_eq!(times("case,time_ms\na,1\nb,2\ntotal,4\n").unwrap().len(), 3);
+fn a_case_named_total_stays_and_a_row_of_totals_goes() {
+    for (rows, expected) in [
+        ("a,,1\nb,,2\ntotal,,4", 3),
+        ("sum,1,1\nsum,2,1.1\nsum,3,9", 3),
+        ("load,1,2\ncompute,1,3\ntotal,1,5", 3),
+        ("a,1,2\na,2,3\nTotal,3,5", 2),
+        ("a,0,2\na,1,3\nTotal,1,5", 2),
+        ("a,0,2\nb,0,3\nSum,0,5", 2),
+    ] {
+        assert_eq!(
+            times(&format!("case,round,time_ms\n{rows}\n")).unwrap().len(),
+            expected,
+            "{rows}"
+        );
+    }
 }
 
 #[test]
