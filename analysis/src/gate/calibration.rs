@@ -1,10 +1,10 @@
 //! A machine against itself: what the gate can and cannot see on it.
 
-use records::{Stage, Status, median};
+use records::{Stage, median};
 use serde::Serialize;
 
 use super::contrast::{Contrast, Moments, centre, robust_spread};
-use super::matching::{Link, Matching};
+use super::matching::Matching;
 use super::scale::Scale;
 use super::{Decision, NoCommonCase, Options, compare};
 use crate::history::Night;
@@ -80,12 +80,7 @@ fn noise_of_cases(runs: &[Night], slowdown: f64, options: &Options) -> Vec<CaseN
     let matchings: Vec<Matching> = runs.iter().map(|it| Matching::of(&it.run, first)).collect();
     let results_of = |index: usize| {
         let results =
-            runs.iter().zip(&matchings).map(|(night, matching)| match matching.links[index] {
-                Link::Same(same) => {
-                    Some(&night.run.cases[same]).filter(|it| it.status() == Status::Ok)
-                }
-                _ => None,
-            });
+            runs.iter().zip(&matchings).map(|(it, matching)| matching.timed(&it.run, index));
         let is_gated = first.cases[index].case.stage != Stage::Screening;
         results
             .collect::<Option<Vec<_>>>()

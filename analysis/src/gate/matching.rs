@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 
-use records::{Cache, Case, Device, Quantity, Run, Settings, Setup, Stage, describe};
+use records::{
+    Cache, Case, CaseResult, Device, Quantity, Run, Settings, Setup, Stage, Status, describe,
+};
 
 use crate::import::UNKNOWN_BACKEND;
 
@@ -63,6 +65,22 @@ impl Matching {
         pairs.by(changed, |it, _| it.is_default.then_some((family(it)?, &it.experiment)));
         pairs.by(changed, |it, _| family(it).map(|_| &it.name));
         pairs.matching
+    }
+
+    /// The new case with this index as `base` has it, if it was timed there.
+    pub(crate) fn timed<'a>(&self, base: &'a Run, index: usize) -> Option<&'a CaseResult> {
+        let Link::Same(same) = self.links[index] else { return None };
+        Some(&base.cases[same]).filter(|result| result.status() == Status::Ok)
+    }
+
+    /// Like [`Self::timed`], and on this device.
+    pub(crate) fn timed_on<'a>(
+        &self,
+        device: &Device,
+        base: &'a Run,
+        index: usize,
+    ) -> Option<&'a CaseResult> {
+        self.timed(base, index).filter(|it| same_device(&base.setup_of(&it.case).device, device))
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -151,7 +169,7 @@ pub(crate) fn unit_of(quantity: &Quantity) -> &str {
 }
 
 /// Two cards of one model are one device. What a file does not say cannot differ.
-pub(crate) fn same_device(a: &Device, b: &Device) -> bool {
+fn same_device(a: &Device, b: &Device) -> bool {
     let names_agree = a.name.is_empty() || b.name.is_empty() || a.name == b.name;
     let (a, b) = (a.compute_units, b.compute_units);
     names_agree && (a == 0 || b == 0 || a == b)

@@ -14,14 +14,14 @@ use std::collections::BTreeSet;
 use records::{CaseResult, Run, Stage, Status, describe};
 
 use crate::history::{Night, Standing};
-use matching::{Link, Matching, same_device, setup_changes};
+use matching::{Link, Matching, setup_changes};
 use timing::Timed;
 pub use verdict::{CaseComparison, Comparison, Decision, Verdict};
 
 /// The chance that a gate on unchanged code fails, however many cases it has.
-pub const FALSE_ALARM_RATE: f64 = 0.01;
+const FALSE_ALARM_RATE: f64 = 0.01;
 /// "Would be caught" means with this chance.
-pub const POWER: f64 = 0.9;
+const POWER: f64 = 0.9;
 pub const DEFAULT_THRESHOLD: f64 = 0.02;
 pub const DEFAULT_WINDOW: usize = 10;
 
@@ -105,20 +105,14 @@ impl<'a> Gate<'a> {
         if new.status() != Status::Ok || new.case.stage == Stage::Screening {
             return None;
         }
-        let setup = self.new.setup_of(&new.case);
+        let device = &self.new.setup_of(&new.case).device;
         let (mut earlier, mut accepted) = (Vec::new(), Vec::new());
         for (night, matching) in self.baseline.iter().zip(&self.matchings) {
             // An acceptance also holds for the devices and cases that its run did not have.
             if night.standing == Standing::Accepted {
                 accepted.push(earlier.len());
             }
-            if let Link::Same(base) = matching.links[index] {
-                let base = &night.run.cases[base];
-                let device = &night.run.setup_of(&base.case).device;
-                if base.status() == Status::Ok && same_device(device, &setup.device) {
-                    earlier.push((night, base));
-                }
-            }
+            earlier.extend(matching.timed_on(device, &night.run, index).map(|base| (night, base)));
         }
         let &(night, base) = earlier.last().filter(|_| accepted.last() != Some(&earlier.len()))?;
         let setup_changes = setup_changes((&night.run, &base.case), (self.new, &new.case));

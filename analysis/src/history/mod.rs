@@ -86,25 +86,35 @@ impl Standing {
             Self::Accepted => fs::write(&path, "accepted\n"),
             Self::Rejected => fs::write(&path, "rejected\n"),
         };
-        written.map_err(|cause| Error::Io { action: "write to", path, cause })
+        written.map_err(Error::io("write to", &path))
     }
 }
 
-/// Adds a copy of a run to a history, or gives the copy that is there its new standing.
+/// Adds a copy of a run to a history. A run that is there already only gets its new standing.
 pub fn record(history: &Path, run: &Run, standing: Standing) -> Result<PathBuf, Error> {
-    let folder = history.join(folder_name(&run.manifest));
+    let unwritable = || Error::io("write to", history);
+    fs::create_dir_all(history).map_err(unwritable())?;
+    let folder = find(history, run)?.unwrap_or_else(|| history.join(folder_name(&run.manifest)));
     if records::is_run_folder(&folder) {
         return standing.give_to(&folder).map(|()| folder);
     }
     // It appears whole, with its standing, or not at all: a job can be cancelled at any moment.
-    let io = |cause| Error::Io { action: "write to", path: history.to_owned(), cause };
-    fs::create_dir_all(history).map_err(io)?;
-    let workspace = tempfile::tempdir_in(history).map_err(io)?;
+    let workspace = tempfile::tempdir_in(history).map_err(unwritable())?;
     let unfinished = workspace.path().join("run");
     run.save(&unfinished)?;
     standing.give_to(&unfinished)?;
-    fs::rename(&unfinished, &folder).map_err(io)?;
+    fs::rename(&unfinished, &folder).map_err(unwritable())?;
     Ok(folder)
+}
+
+/// The folder of a history that holds this very run, whatever its name.
+fn find(history: &Path, run: &Run) -> Result<Option<PathBuf>, Error> {
+    for folder in records::runs_in(history)? {
+        if Manifest::read(&folder)? == run.manifest && Run::open(&folder)? == *run {
+            return Ok(Some(folder));
+        }
+    }
+    Ok(None)
 }
 
 /// The name of a run's copy in a history: the time at which it started.

@@ -1,13 +1,13 @@
 //! Each case of a history over time, with its steps and drifts.
 
-use records::{CaseResult, Quantity, Stage, Status};
+use records::{CaseResult, Quantity, Stage};
 use serde::Serialize;
 
 use super::steps::{LEAST_NIGHTS_OF_DRIFT, Line, find_steps};
 use super::{Night, Standing};
 use crate::gate::Options;
 use crate::gate::contrast::centre;
-use crate::gate::matching::{Link, Matching, same_device, setup_changes, unit_of};
+use crate::gate::matching::{Matching, setup_changes, unit_of};
 use crate::gate::scale::Scale;
 
 /// The chance that a history of unchanged code shows a step anywhere, and likewise a drift.
@@ -67,13 +67,8 @@ pub fn trends(nights: &[Night], options: &Options) -> Trends {
     let significance = SIGNIFICANCE / gated().count() as f64;
     for (index, result) in gated() {
         let device = &latest.setup_of(&result.case).device;
-        let timed = |(at, (night, matching)): (usize, (&'_ Night, &Matching))| {
-            let Link::Same(same) = matching.links[index] else { return None };
-            let result = &nights[at].run.cases[same];
-            let is_here = same_device(&night.run.setup_of(&result.case).device, device);
-            (is_here && result.status() == Status::Ok).then_some((at, result))
-        };
-        let series: Vec<_> = nights.iter().zip(&matchings).enumerate().filter_map(timed).collect();
+        let timed = |at: usize| Some((at, matchings[at].timed_on(device, &nights[at].run, index)?));
+        let series: Vec<_> = (0..nights.len()).filter_map(timed).collect();
         if series.is_empty() {
             continue;
         }

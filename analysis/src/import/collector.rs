@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use records::{
-    Case, Entry, Manifest, Outcome, Quantity, Round, Run, Session, Settings, Setup, Value,
+    Case, Entry, Manifest, Outcome, Quantity, Round, Run, Session, Settings, Setup, Status, Value,
 };
 
 use super::{Imported, UNKNOWN_BACKEND};
@@ -12,8 +12,8 @@ use super::{Imported, UNKNOWN_BACKEND};
 pub(super) struct Collector {
     setups: Vec<Setup>,
     cases: Vec<(Case, Vec<Outcome>)>,
-    /// A case's index, by its name, setup and problem.
-    index: HashMap<(String, usize, Settings), usize>,
+    /// The indices of the cases with one name, back end, setup and problem.
+    namesakes: HashMap<(String, String, usize, Settings), Vec<usize>>,
     names: Names,
     rounds: usize,
     warnings: Vec<String>,
@@ -31,9 +31,18 @@ impl Collector {
             self.setups.len() - 1
         });
         let is_difference = case.quantity == Quantity::TimeDifference;
-        let key = (case.name.clone(), case.setup, case.problem.clone());
-        let index = *self.index.entry(key).or_insert_with(|| {
+        let key = (case.name.clone(), case.backend.clone(), case.setup, case.problem.clone());
+        let namesakes = self.namesakes.entry(key).or_default();
+        // A run that failed does not say what it would have measured.
+        let has_timing =
+            |rounds: &[Outcome]| rounds.first().is_some_and(|it| it.status == Status::Ok);
+        let known = namesakes.iter().copied().find(|&index| {
+            let (known, earlier) = &self.cases[index];
+            measure_alike(known, &case) || !has_timing(earlier) || !has_timing(&rounds)
+        });
+        let index = known.unwrap_or_else(|| {
             case.name = self.names.unique(&case.name);
+            namesakes.push(self.cases.len());
             self.cases.push((case, Vec::new()));
             self.cases.len() - 1
         });
@@ -66,6 +75,12 @@ impl Collector {
         apply(Entry::Session(Session { complete: true, ..Session::default() }))?;
         Ok(Imported { run, warnings: self.warnings })
     }
+}
+
+/// A rate is no round of a time, nor a warm time of a cold one.
+fn measure_alike(a: &Case, b: &Case) -> bool {
+    a.cache == b.cache
+        && (a.quantity == b.quantity || a.quantity.is_seconds() && b.quantity.is_seconds())
 }
 
 /// Tells apart things that their program gave one name.

@@ -109,7 +109,7 @@ impl Row {
     fn seconds(&self) -> Result<Option<f64>, String> {
         let unit =
             self.time_unit.as_deref().ok_or("the time has no unit: `time_unit` is missing")?;
-        let scale = per_second(unit).ok_or_else(|| format!("`{unit}` is no unit of time"))?;
+        let scale = per_second(unit)?;
         let time = self.real_time.filter(|time| *time != 0.0);
         time.map(|time| Ok(positive("time", time)? / scale)).transpose()
     }

@@ -6,7 +6,7 @@ use records::{Outcome, Quantity, Settings, Setup, Status, Summary, describe};
 use serde::Deserialize;
 
 use super::collector::{Collector, Names, case, setting};
-use super::{Error, Source, per_second, positive};
+use super::{Error, Source, json, per_second, positive};
 
 #[derive(Deserialize)]
 struct Benchmark {
@@ -70,10 +70,7 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
 impl Benchmark {
     /// A parameter that only the set-up uses does not show in the command.
     fn identity(&self) -> (String, Settings) {
-        let text = |value: &serde_json::Value| {
-            let value = value.get("value").unwrap_or(value);
-            value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-        };
+        let text = |value: &serde_json::Value| json::text(value.get("value").unwrap_or(value));
         let problem: Settings =
             self.parameters.iter().map(|(name, it)| (name.clone(), setting(&text(it)))).collect();
         let name = self.name.as_ref().unwrap_or(&self.command);
@@ -89,8 +86,7 @@ impl Benchmark {
         let old = self.times.iter().zip(codes).map(|(seconds, code)| process(*seconds, code));
         let new = self.measurements.iter().map(|Measurement { time_wall_clock, exit_code }| {
             let Time { value, unit } = time_wall_clock;
-            let scale = per_second(unit).ok_or_else(|| format!("`{unit}` is no unit of time"))?;
-            process(value / scale, *exit_code)
+            process(value / per_second(unit)?, *exit_code)
         });
         let outcomes = old.chain(new).collect::<Result<Vec<_>, _>>()?;
         if !outcomes.is_empty() {

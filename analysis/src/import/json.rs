@@ -37,6 +37,11 @@ pub(super) fn items<'a, T: Deserialize<'a>>(
     list.iter().enumerate().map(item).collect()
 }
 
+/// A string without its quotes, or any other value as it is written.
+pub(super) fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// Turns `NaN` and `Infinity` outside strings into `null`.
 fn without_bare_words(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();

@@ -11,6 +11,7 @@ mod json;
 mod nvbench;
 mod plain;
 mod prk;
+mod source;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 use records::{Manifest, Origin, Run};
 
 use collector::Collector;
+use source::Source;
 
 /// The back end of a case whose file names none.
 pub(crate) const UNKNOWN_BACKEND: &str = "imported";
@@ -82,7 +84,7 @@ pub fn read(paths: &[PathBuf]) -> Result<Imported, Error> {
 }
 
 /// The result files directly in a folder, by name. None for a file, or for criterion's folder.
-pub fn result_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn result_files(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     if !folder.is_dir() || !criterion::benchmarks_in(folder)?.is_empty() {
         return Ok(Vec::new());
     }
@@ -130,11 +132,7 @@ fn entries_of(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let listed = fs::read_dir(folder).and_then(|entries| {
         entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()
     });
-    let mut paths = listed.map_err(|cause| records::Error::Io {
-        action: "list",
-        path: folder.to_owned(),
-        cause,
-    })?;
+    let mut paths = listed.map_err(records::Error::io("list", folder))?;
     paths.sort_by_cached_key(|path| {
         let name = name_of(path);
         let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
@@ -144,55 +142,14 @@ fn entries_of(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(paths)
 }
 
-/// A file to read: JSON, or else text.
-struct Source {
-    path: PathBuf,
-    text: String,
-    /// `Null` unless the text starts as JSON does.
-    json: serde_json::Value,
-}
-
-impl Source {
-    fn open(path: &Path) -> Result<Self, Error> {
-        let text = records::text::read(path, FILE_LIMIT_MIB)?;
-        let mut source = Self { path: path.to_owned(), text, json: serde_json::Value::Null };
-        if source.text.trim_start().starts_with('{') {
-            source.json = json::parse(&source)?;
-        } else if source.text.contains(['\r', '\u{a0}']) {
-            // Logs get copied out of terminals and web pages.
-            source.text =
-                source.text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-        }
-        Ok(source)
-    }
-
-    fn invalid(&self, place: impl Into<String>, cause: impl ToString) -> Error {
-        Error::Invalid { path: self.path.clone(), place: place.into(), cause: cause.to_string() }
-    }
-
-    fn invalid_line(&self, line: usize, cause: impl ToString) -> Error {
-        self.invalid(format!("line {line}"), cause)
-    }
-
-    /// The lines, trimmed and numbered from 1.
-    fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
-        (1..).zip(self.text.lines().map(str::trim))
-    }
-
-    /// Whether the last line has no line end, and so may have lost more.
-    fn ends_abruptly(&self) -> bool {
-        !self.text.trim_end_matches([' ', '\t']).ends_with('\n')
-    }
-}
-
 /// How many of a unit of time make a second.
-fn per_second(unit: &str) -> Option<f64> {
+fn per_second(unit: &str) -> Result<f64, String> {
     match unit {
-        "s" | "sec" | "second" | "seconds" => Some(1.0),
-        "ms" | "millisecond" | "milliseconds" => Some(1e3),
-        "us" | "microsecond" | "microseconds" => Some(1e6),
-        "ns" | "nanosecond" | "nanoseconds" => Some(1e9),
-        _ => None,
+        "s" | "sec" | "second" | "seconds" => Ok(1.0),
+        "ms" | "millisecond" | "milliseconds" => Ok(1e3),
+        "us" | "microsecond" | "microseconds" => Ok(1e6),
+        "ns" | "nanosecond" | "nanoseconds" => Ok(1e9),
+        _ => Err(format!("`{unit}` is no unit of time")),
     }
 }
 

@@ -74,7 +74,8 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
             let name =
                 names.unique(format!("{}/{}", benchmark.name, state.name).trim_end_matches('/'));
             let axes = state.axis_values.iter().flatten();
-            let problem = axes.map(|axis| (axis.name.clone(), setting(&axis.text()))).collect();
+            let problem =
+                axes.map(|axis| (axis.name.clone(), setting(&json::text(&axis.value)))).collect();
             let mut case = case("nvbench", &name, &benchmark.name, problem);
             case.backend = "cuda".to_owned();
             let invalid = |cause| source.invalid(format!("{place} (`{name}`)"), cause);
@@ -99,16 +100,10 @@ impl Device {
     }
 }
 
-impl Named {
-    fn text(&self) -> String {
-        self.value.as_str().map_or_else(|| self.value.to_string(), str::to_owned)
-    }
-}
-
 impl State {
     fn field(&self, tag: &str, name: &str) -> Option<String> {
         let tagged = self.summaries.iter().flatten().find(|it| it.tag == tag)?;
-        tagged.data.iter().flatten().find(|it| it.name == name).map(Named::text)
+        tagged.data.iter().flatten().find(|it| it.name == name).map(|it| json::text(&it.value))
     }
 
     /// The noise of a handful of samples is written as `inf`.
@@ -176,12 +171,10 @@ fn attach_samples(
     let samples: Vec<f64> =
         bytes.as_chunks().0.iter().map(|chunk| f32::from_le_bytes(*chunk).into()).collect();
     for (index, sample) in samples.iter().enumerate() {
-        let place = || format!("sample {}", index + 1);
-        positive("time", *sample).map_err(|cause| Error::Invalid {
-            path: path.clone(),
-            place: place(),
-            cause,
-        })?;
+        if let Err(cause) = positive("time", *sample) {
+            let place = format!("sample {}", index + 1);
+            return Err(Error::Invalid { path: path.clone(), place, cause });
+        }
     }
     // A JSON file that was renamed still names the folder that the next run overwrites.
     let found_mean = samples.iter().sum::<f64>() / samples.len() as f64;

@@ -80,7 +80,7 @@ fn has(keys: &[String], wanted: &str) -> bool {
 }
 
 fn time_scale(key: &str) -> Option<f64> {
-    per_second(key.strip_prefix("time_")?)
+    per_second(key.strip_prefix("time_")?).ok()
 }
 
 fn time_column(table: &Table) -> Result<(usize, f64), records::Error> {
@@ -92,8 +92,7 @@ fn time_column(table: &Table) -> Result<(usize, f64), records::Error> {
 }
 
 fn labels<'a>(table: &'a Table, name: &str) -> Result<Vec<&'a str>, records::Error> {
-    let missing = || table.error_in_header(format!("there is no column `{name}`"));
-    let cells = table.texts(table.column(name).ok_or_else(missing)?)?;
+    let cells = table.texts(table.required_column(name)?)?;
     match cells.iter().position(|cell| cell.is_empty()) {
         Some(row) => Err(table.error_in_row(row, format!("the `{name}` is empty. Fill it in"))),
         None => Ok(cells),

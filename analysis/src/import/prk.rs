@@ -203,7 +203,8 @@ fn seconds_in(text: &str) -> Result<Option<f64>, String> {
     }
     let (label, value) =
         text.split_once(':').ok_or("the time is missing. Is the file truncated?")?;
-    let scale = key(label).rsplit('_').next().and_then(per_second).ok_or("the time has no unit")?;
+    let scale = per_second(key(label).rsplit('_').next().unwrap_or_default());
+    let scale = scale.or(Err("the time has no unit"))?;
     let (time, _) = leading_number(value).ok_or("the time is missing. Is the file truncated?")?;
     Ok(Some(positive("time", time)? / scale))
 }

@@ -3,10 +3,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::summary::{middle, variance};
-use super::{
-    CONFIDENCE, Estimate, Interval, Stat, Undefined, finite, logarithms, mean, quantile, require,
-};
+use super::summary::{middle, quantile, variance};
+use super::{CONFIDENCE, Estimate, Interval, Stat, Undefined, finite, logarithms, mean, require};
 
 const RESAMPLES: usize = 2000;
 

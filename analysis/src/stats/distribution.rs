@@ -15,7 +15,7 @@ pub enum Alternative {
 
 /// The chances, if there is no effect, of a statistic at most and at least the one observed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tails {
+pub(super) struct Tails {
     pub less: f64,
     pub greater: f64,
 }

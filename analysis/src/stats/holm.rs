@@ -1,6 +1,6 @@
 //! Holm's correction: the chance of any false finding in a family stays at most its level.
 
-use super::Stat;
+use super::{ALPHA, Stat};
 
 /// The adjusted p-values, in the order given.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
@@ -23,4 +23,9 @@ pub fn holm_defined(p_values: impl IntoIterator<Item = Stat<f64>>) -> Vec<Stat<f
         *p = adjusted;
     }
     p_values
+}
+
+/// Whether an adjusted p-value makes a finding. A test that could not be made shows nothing.
+pub(crate) fn is_significant(p_value: Stat<f64>) -> bool {
+    p_value.is_ok_and(|p| p < ALPHA)
 }

@@ -14,20 +14,22 @@ mod student;
 mod summary;
 
 pub use bootstrap::{bootstrap_ratio, propagate};
-pub use distribution::{Alternative, Tails};
+pub use distribution::Alternative;
 pub use effect::{cliffs_delta, cohens_d, spearman};
 pub use estimate::{Estimate, Interval};
+pub(crate) use holm::is_significant;
 pub use holm::{holm, holm_defined};
 pub use rank::{RankTest, mann_whitney, mann_whitney_normal, wilcoxon};
 pub use ratio::{Difference, Ratio, compare_family};
 pub use student::{TTest, one_sample_t, paired_t, welch};
-pub use summary::{Description, geometric_mean, mean, quantile, standard_deviation, typical};
+pub(crate) use summary::geometric_mean;
+pub use summary::{Description, mean, standard_deviation, typical};
 
 /// The level of every interval in a report.
 pub const CONFIDENCE: f64 = 0.95;
 
 /// The rate of false findings that a family of tests may have.
-pub const ALPHA: f64 = 0.05;
+const ALPHA: f64 = 0.05;
 
 /// A statistic, or the reason why it does not exist.
 pub type Stat<T> = Result<T, Undefined>;
@@ -60,7 +62,7 @@ fn finite(value: f64) -> Stat<f64> {
 }
 
 /// Timings scatter by factors, so their tests work on logarithms.
-pub fn logarithms(values: &[f64]) -> Stat<Vec<f64>> {
+pub(crate) fn logarithms(values: &[f64]) -> Stat<Vec<f64>> {
     let logarithm =
         |value: f64| if value > 0.0 { Ok(value.ln()) } else { Err(Undefined::NotPositive) };
     values.iter().map(|value| logarithm(finite(*value)?)).collect()

@@ -1,7 +1,7 @@
 //! Rank tests. Small samples get the exact permutation distribution, ties included.
 
-use super::distribution::normal_above;
-use super::{Alternative, Stat, Tails, Undefined, require};
+use super::distribution::{Tails, normal_above};
+use super::{Alternative, Stat, Undefined, require};
 
 /// The most values, of both sides together, whose exact distribution is counted.
 const EXACT_LIMIT: usize = 100;
@@ -10,9 +10,7 @@ const EXACT_LIMIT: usize = 100;
 pub struct RankTest {
     /// Mann-Whitney's U of the first side, or Wilcoxon's sum of the positive ranks.
     pub statistic: f64,
-    pub tails: Tails,
-    /// Whether `tails` were counted, not taken from the normal approximation.
-    pub exact: bool,
+    tails: Tails,
 }
 
 impl RankTest {
@@ -30,7 +28,7 @@ pub fn mann_whitney(first: &[f64], second: &[f64]) -> Stat<RankTest> {
     let ranks = doubled_ranks(&[first, second].concat());
     let observed = ranks[..first.len()].iter().sum();
     let tails = counted_tails(&sums_of_subsets(&ranks, first.len()), observed);
-    Ok(RankTest { tails, exact: true, ..approximate })
+    Ok(RankTest { tails, ..approximate })
 }
 
 /// Mann-Whitney's U test by the normal approximation, corrected for ties and continuity.
@@ -51,7 +49,7 @@ pub fn mann_whitney_normal(first: &[f64], second: &[f64]) -> Stat<RankTest> {
         less: normal_above((-excess - 0.5) / sd),
         greater: normal_above((excess - 0.5) / sd),
     };
-    Ok(RankTest { statistic, tails, exact: false })
+    Ok(RankTest { statistic, tails })
 }
 
 /// Wilcoxon's signed-rank test. Zeros are dropped; up to 100 other differences it is exact.
@@ -64,15 +62,14 @@ pub fn wilcoxon(differences: &[f64]) -> Stat<RankTest> {
     let ranks = doubled_ranks(&signed.iter().map(|value| value.abs()).collect::<Vec<_>>());
     let positive = ranks.iter().zip(&signed).filter(|(_, value)| **value > 0.0);
     let observed: usize = positive.map(|(rank, _)| rank).sum();
-    let exact = ranks.len() <= EXACT_LIMIT;
-    let tails = if exact {
+    let tails = if ranks.len() <= EXACT_LIMIT {
         counted_tails(&sums_of_all_subsets(&ranks), observed)
     } else {
         let variance: f64 = ranks.iter().map(|rank| (*rank as f64).powi(2) / 4.0).sum();
         let z = (observed as f64 - ranks.iter().sum::<usize>() as f64 / 2.0) / variance.sqrt();
         Tails { less: normal_above(-z), greater: normal_above(z) }
     };
-    Ok(RankTest { statistic: observed as f64 / 2.0, tails, exact })
+    Ok(RankTest { statistic: observed as f64 / 2.0, tails })
 }
 
 /// U of the side that holds these doubled ranks.

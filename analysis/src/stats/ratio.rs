@@ -2,7 +2,7 @@
 
 use super::summary::middle;
 use super::{
-    ALPHA, Alternative, CONFIDENCE, Estimate, Interval, Stat, TTest, finite, holm_defined,
+    Alternative, CONFIDENCE, Estimate, Interval, Stat, TTest, finite, holm_defined, is_significant,
     logarithms, welch,
 };
 
@@ -21,7 +21,7 @@ impl Ratio {
     }
 
     /// `value`, with the interval of a test of its logarithm.
-    pub fn new(value: f64, test: Stat<TTest>) -> Self {
+    pub(crate) fn new(value: f64, test: Stat<TTest>) -> Self {
         let interval = test.and_then(|test| test.interval(CONFIDENCE).map(f64::exp));
         Self { estimate: Estimate::new(value, interval), test }
     }
@@ -35,12 +35,12 @@ impl Ratio {
     }
 
     /// Two-sided, against a ratio of 1.
-    pub fn p_value(&self) -> Stat<f64> {
+    pub(crate) fn p_value(&self) -> Stat<f64> {
         self.test.map(|test| test.p_value(Alternative::TwoSided))
     }
 
     /// A small value shows that neither side exceeds the other by the fraction `margin`.
-    pub fn equivalence_p_value(&self, margin: f64) -> Stat<f64> {
+    pub(crate) fn equivalence_p_value(&self, margin: f64) -> Stat<f64> {
         let high = margin.ln_1p();
         self.test.map(|test| test.equivalence_p_value(Interval { low: -high, high }))
     }
@@ -61,15 +61,18 @@ pub enum Difference {
 pub fn compare_family(ratios: &[Ratio], margin: f64) -> Vec<Difference> {
     let differs = holm_defined(ratios.iter().map(Ratio::p_value));
     let equivalent = holm_defined(ratios.iter().map(|ratio| ratio.equivalence_p_value(margin)));
-    let shown = |p: Stat<f64>| p.is_ok_and(|p| p < ALPHA);
     let judge = |index: usize| {
         let Estimate { value, interval } = ratios[index].estimate;
         match interval {
-            Ok(_) if shown(equivalent[index]) && value.ln().abs() < margin.ln_1p() => {
+            Ok(_) if is_significant(equivalent[index]) && value.ln().abs() < margin.ln_1p() => {
                 Difference::Equivalent
             }
-            Ok(interval) if shown(differs[index]) && interval.low > 1.0 => Difference::Larger,
-            Ok(interval) if shown(differs[index]) && interval.high < 1.0 => Difference::Smaller,
+            Ok(interval) if is_significant(differs[index]) && interval.low > 1.0 => {
+                Difference::Larger
+            }
+            Ok(interval) if is_significant(differs[index]) && interval.high < 1.0 => {
+                Difference::Smaller
+            }
             _ => Difference::Undecided,
         }
     };

@@ -13,7 +13,7 @@ pub struct TTest {
 }
 
 impl TTest {
-    pub fn new(difference: f64, standard_error: f64, degrees_of_freedom: f64) -> Stat<Self> {
+    pub(crate) fn new(difference: f64, standard_error: f64, degrees_of_freedom: f64) -> Stat<Self> {
         if finite(standard_error)? <= 0.0 {
             return Err(Undefined::NoVariation);
         }
@@ -23,10 +23,6 @@ impl TTest {
 
     pub fn difference(&self) -> f64 {
         self.difference
-    }
-
-    pub fn standard_error(&self) -> f64 {
-        self.standard_error
     }
 
     pub fn degrees_of_freedom(&self) -> f64 {
@@ -42,7 +38,7 @@ impl TTest {
     }
 
     /// Tests the difference against `null` in place of zero.
-    pub fn p_value_against(&self, null: f64, alternative: Alternative) -> f64 {
+    pub(crate) fn p_value_against(&self, null: f64, alternative: Alternative) -> f64 {
         self.distribution.tails((self.difference - null) / self.standard_error).p_value(alternative)
     }
 

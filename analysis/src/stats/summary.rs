@@ -11,7 +11,7 @@ pub fn mean(values: &[f64]) -> Stat<f64> {
     finite(values[0] + offsets / values.len() as f64)
 }
 
-pub fn geometric_mean(values: &[f64]) -> Stat<f64> {
+pub(crate) fn geometric_mean(values: &[f64]) -> Stat<f64> {
     mean(&logarithms(values)?).map(f64::exp)
 }
 
@@ -28,7 +28,7 @@ pub fn standard_deviation(values: &[f64]) -> Stat<f64> {
 }
 
 /// Interpolates linearly between the order statistics (R's type 7) of values in rising order.
-pub fn quantile(sorted: &[f64], fraction: f64) -> Stat<f64> {
+pub(super) fn quantile(sorted: &[f64], fraction: f64) -> Stat<f64> {
     let last = sorted.len().checked_sub(1).ok_or(Undefined::TooFew { needed: 1, found: 0 })?;
     let position = fraction.clamp(0.0, 1.0) * last as f64;
     let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);

@@ -32,7 +32,7 @@ pub fn group<T, const N: usize>(
 }
 
 /// Every pair with equal keys, in the order of `left` and then of `right`.
-pub fn join<'t, T, const N: usize>(
+pub(super) fn join<'t, T, const N: usize>(
     left: &'t [T],
     right: &'t [T],
     key: impl Fn(&T) -> [String; N],

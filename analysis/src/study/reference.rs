@@ -3,7 +3,7 @@
 use records::{Quantity, Value};
 use reference_data::{Dimension, Reference, Series};
 
-use super::case::describe_some;
+use super::case::{TUNING_MODE, describe_some};
 use super::frame::group;
 use super::{CaseSummary, Evidence, Study};
 use crate::stats::{Estimate, Stat, Undefined, geometric_mean, spearman};
@@ -109,7 +109,9 @@ fn curves<'a>(series: &Series, mut found: Vec<Evidence<'a>>) -> Vec<Vec<Evidence
     let axis = series.axis.as_str();
     found.retain(|found| {
         found.get(axis).is_some()
-            && (series.cases.names("tuning") || axis == "tuning" || !found.summary.is_online())
+            && (series.cases.names(TUNING_MODE)
+                || axis == TUNING_MODE
+                || !found.summary.is_online())
     });
     // The sides of a square problem grow together: they are one axis.
     let follows_axis = |key: &str| found.iter().all(|found| found.get(key) == found.get(axis));

@@ -91,11 +91,10 @@ impl Study<'_> {
         let winner = Pick::best(finalists.iter().copied());
         let challenger = winner.filter(|winner| !winner.summary.case.is_default);
         let cases = self.cases_of(example.run);
+        let finished = screened.iter().filter(|summary| summary.result.is_finished()).count();
         SearchScenario {
             example,
-            is_exhaustive: screened.iter().filter(|summary| summary.result.is_finished()).count()
-                as u64
-                >= first.space_size,
+            is_exhaustive: finished as u64 >= first.space_size,
             default,
             winner,
             gain: challenger
@@ -177,8 +176,8 @@ impl<'a> SearchResult<'a> {
         Self::quality_after(&[self], usize::MAX)
     }
 
-    /// The mean fraction of the optimum over several spaces. Spaces share their seeds, so each seed
-    /// gives one value: its mean over the spaces.
+    /// The mean fraction of the optimum over several spaces. Spaces differ by design and not by
+    /// chance, so a value is the mean over the spaces of their first search, their second, and so on.
     pub fn quality_after(results: &[&Self], evaluations: usize) -> Stat<Estimate> {
         let spaces: Vec<_> =
             results.iter().map(|result| result.fractions_after(evaluations)).collect();

@@ -42,25 +42,14 @@ pub struct Speedup<'a> {
     pub difference: Difference,
 }
 
-/// A difference of two timings can be steady and still be only what the two loops differ by.
-fn is_resolved(summary: &CaseSummary) -> bool {
-    const PROCESSOR_CYCLE_SECONDS: f64 = 0.3e-9;
-    let floor = match summary.case.quantity {
-        Quantity::CycleDifference => 1.0,
-        Quantity::TimeDifference => PROCESSOR_CYCLE_SECONDS,
-        Quantity::Time | Quantity::Rate { .. } => return true,
-    };
-    summary.cost().is_some_and(|cost| cost >= floor)
-}
-
 impl<'a> Speedup<'a> {
     /// Undecided until [`Speedup::judge`] has seen its family.
-    pub fn new(subject: Pick<'a>, baseline: Pick<'a>) -> Self {
-        let ratio = Ratio::of(&baseline.summary.costs(), &subject.summary.costs());
-        let is_resolved = is_resolved(subject.summary) && is_resolved(baseline.summary);
+    pub(super) fn new(subject: Pick<'a>, baseline: Pick<'a>) -> Self {
         let ratio =
-            ratio.and_then(|ratio| is_resolved.then_some(ratio).ok_or(Undefined::Unresolved));
-        let ratio = ratio.map(|ratio| ratio.picked_from(subject.out_of.max(baseline.out_of)));
+            Ratio::of(&baseline.summary.costs(), &subject.summary.costs()).and_then(|ratio| {
+                require_resolved([subject.summary, baseline.summary])?;
+                Ok(ratio.picked_from(subject.out_of.max(baseline.out_of)))
+            });
         Self { subject, baseline, ratio, difference: Difference::Undecided }
     }
 
@@ -69,7 +58,7 @@ impl<'a> Speedup<'a> {
     }
 
     /// Sets the difference of each member of a family.
-    pub fn judge<'s>(family: impl IntoIterator<Item = &'s mut Self>)
+    pub(super) fn judge<'s>(family: impl IntoIterator<Item = &'s mut Self>)
     where
         'a: 's,
     {
@@ -79,4 +68,18 @@ impl<'a> Speedup<'a> {
             speedup.difference = difference;
         }
     }
+}
+
+/// A difference of two timings can be steady and still be only what the two loops differ by.
+pub(super) fn require_resolved(sides: [&CaseSummary; 2]) -> Stat<()> {
+    const PROCESSOR_CYCLE_SECONDS: f64 = 0.3e-9;
+    let is_resolved = |summary: &CaseSummary| {
+        let floor = match summary.case.quantity {
+            Quantity::CycleDifference => 1.0,
+            Quantity::TimeDifference => PROCESSOR_CYCLE_SECONDS,
+            Quantity::Time | Quantity::Rate { .. } => return true,
+        };
+        summary.cost().is_some_and(|cost| cost >= floor)
+    };
+    if sides.into_iter().all(is_resolved) { Ok(()) } else { Err(Undefined::Unresolved) }
 }

@@ -2,8 +2,8 @@
 
 use super::{MARGIN, SearchResult, SearchScenario};
 use crate::stats::{
-    ALPHA, Alternative, Difference, RankTest, Ratio, Stat, TTest, cliffs_delta, cohens_d,
-    holm_defined, mann_whitney, welch,
+    Alternative, Difference, RankTest, Ratio, Stat, TTest, cliffs_delta, cohens_d, holm_defined,
+    is_significant, mann_whitney, welch,
 };
 
 /// Differences and effects are the subject's times minus the baseline's: negative is better.
@@ -40,15 +40,16 @@ pub fn compare_strategies<'s, 'a>(
     let equivalent = holm_defined(pairs.iter().map(|(_, subject, baseline)| {
         Ratio::of(&baseline.best, &subject.best)?.equivalence_p_value(MARGIN)
     }));
-    let shown = |p: Stat<f64>| p.is_ok_and(|p| p < ALPHA);
     let comparison = |(index, (scenario, subject, baseline)): (
         usize,
         (_, &'s SearchResult<'a>, &'s SearchResult<'a>),
     )| {
         let difference = match tests[index] {
-            _ if shown(equivalent[index]) => Difference::Equivalent,
-            Ok(test) if shown(differs[index]) && test.difference() < 0.0 => Difference::Larger,
-            Ok(_) if shown(differs[index]) => Difference::Smaller,
+            _ if is_significant(equivalent[index]) => Difference::Equivalent,
+            Ok(test) if is_significant(differs[index]) && test.difference() < 0.0 => {
+                Difference::Larger
+            }
+            Ok(_) if is_significant(differs[index]) => Difference::Smaller,
             _ => Difference::Undecided,
         };
         StrategyComparison {

@@ -1,6 +1,6 @@
 use analysis::study::Study;
 use analysis::study::Verdict::{self, NotReproduced, NotTestable, Reproduced};
-use records::{Case, Claim, Run, Stage};
+use records::{Case, Claim, Quantity, Run, Stage};
 use serde_json::{Value as Json, json};
 
 use crate::runs::*;
@@ -13,7 +13,11 @@ fn test(run: &Run, fields: Json) -> (Verdict, Option<f64>, String) {
     let claim: Claim = serde_json::from_value(claim).unwrap();
     let study = Study::new(std::slice::from_ref(run));
     let result = study.test_claim(&claim);
-    (result.verdict, result.speedup.map(|ratio| ratio.unwrap().estimate.value), result.reason)
+    (
+        result.verdict,
+        result.speedup.and_then(Result::ok).map(|ratio| ratio.estimate.value),
+        result.reason,
+    )
 }
 
 #[test]
@@ -100,4 +104,16 @@ fn strategies_are_compared_by_seed_at_equal_budgets() {
         test(&run, json!({"subject": {"strategy": "bayes"}, "baseline": {"strategy": "random"}}));
     assert_eq!(verdict, Reproduced);
     assert_near(speedup.unwrap(), 2.0);
+}
+
+#[test]
+fn a_cost_under_one_cycle_proves_no_claim() {
+    for (cycles, expected) in [(0.01, NotTestable), (2.0, Reproduced)] {
+        let mut run = on("gpu");
+        for (label, cycles) in [("w/v/cuda//", 2.0 * cycles), ("w/v/sycl//", cycles)] {
+            let case = Case { quantity: Quantity::CycleDifference, ..case(label) };
+            add_rounds(&mut run, case, cycles, &STEADY);
+        }
+        assert_eq!(test(&run, json!({})).0, expected);
+    }
 }

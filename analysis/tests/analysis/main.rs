@@ -2,6 +2,8 @@ mod claims;
 mod coverage;
 mod formats;
 mod gate_rates;
+mod history;
+mod import;
 mod machine;
 mod paper;
 mod runs;

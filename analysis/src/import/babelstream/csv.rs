@@ -43,21 +43,16 @@ pub(in crate::import) fn read(source: &Source, collector: &mut Collector) -> Res
     let is_header = |keys: &[String]| {
         keys.iter().any(|it| it == "function") && keys.iter().any(|it| it == "n_elements")
     };
-    let opening = source.lines().take(200).map(|(_, line)| key(line));
-    if !source.json.is_null() || !opening.into_iter().any(|line| line.contains("n_elements")) {
+    let mut opening = source.lines().take(200).map(|(_, line)| key(line));
+    if !source.json.is_null() || !opening.any(|line| line.contains("n_elements")) {
         return Ok(false);
     }
     let (text, contexts) = without_chatter(source);
     let Some(table) = Table::parse(&text, &source.path, is_header)? else { return Ok(false) };
-    let column = |name: &str| {
-        table
-            .column(name)
-            .ok_or_else(|| table.error_in_header(format!("there is no column `{name}`")))
-    };
     let (bandwidth_column, unit_bytes, is_fastest) = bandwidth_column(&table)?;
-    let kernels = table.texts(column("function")?)?;
-    let elements = positives(&table, column("n_elements")?, "number of elements")?;
-    let sizes = positives(&table, column("sizeof")?, "element size")?;
+    let kernels = table.texts(table.required_column("function")?)?;
+    let elements = positives(&table, table.required_column("n_elements")?, "number of elements")?;
+    let sizes = positives(&table, table.required_column("sizeof")?, "element size")?;
     let bandwidths = positives(&table, bandwidth_column, "bandwidth")?;
     let averages = table.column("avg_runtime").map(|it| table.numbers(it)).transpose()?;
     refuse_negative_times(&table)?;

@@ -5,6 +5,7 @@ mod verdict;
 
 use records::{Claim, Selector};
 
+use super::speedup::require_resolved;
 use super::{Evidence, Study};
 use crate::stats::{Ratio, Stat, geometric_mean, logarithms, welch};
 
@@ -108,11 +109,13 @@ fn speedup(subject: &Evidence, baseline: &Evidence) -> Stat<Ratio> {
             geometric_mean(&baseline.costs)? / geometric_mean(&subject.costs)?,
             ratio.test,
         );
+    } else {
+        require_resolved([subject.summary, baseline.summary])?;
     }
     Ok(ratio.picked_from(subject.out_of.max(baseline.out_of)))
 }
 
-/// Scenarios share rounds, seeds and baselines, so they are not independent: each round or seed
+/// Scenarios share rounds and baselines, so they are not independent: each round or seed
 /// gives one value, its geometric mean over the scenarios.
 fn average<'a>(scenarios: &[Scenario<'a>]) -> Stat<Ratio> {
     let values = scenarios.iter().map(|scenario| Ok(scenario.speedup?.estimate.value));

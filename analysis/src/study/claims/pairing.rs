@@ -1,6 +1,6 @@
 //! Which cases a claim compares with which.
 
-use records::{Claim, Selector};
+use records::{Choice, Claim, Selector};
 
 use crate::study::case::{TUNING_MODE, describe_some};
 use crate::study::frame::{group, join};
@@ -73,15 +73,14 @@ fn key(found: &Evidence, claim: &Claim, keep: impl Fn(&str) -> bool) -> [String;
 
 /// Why a selector picks nothing: a back end that the machine lacks, if that is the cause.
 fn absence(study: &Study, selector: &Selector) -> String {
-    let wanted = selector.0.get("backend").into_iter().flat_map(|choice| choice.values());
-    let unmeasured = wanted.map(ToString::to_string).filter(|backend| {
+    let backends = selector.0.get("backend").map_or(&[][..], Choice::values);
+    let backends: Vec<String> = backends.iter().map(ToString::to_string).collect();
+    let is_measured = |backend: &String| {
         let family = backend.split(':').next().unwrap_or_default();
-        !study.cases.iter().any(|summary| summary.case.backend.eq_ignore_ascii_case(family))
-    });
-    let wanted_count = selector.0.get("backend").map_or(0, |choice| choice.values().len());
-    let missing: Vec<String> = unmeasured.collect();
-    if wanted_count > 0 && missing.len() == wanted_count {
-        format!("Nothing was measured on {}.", missing.join(" or "))
+        study.cases.iter().any(|summary| summary.case.backend.eq_ignore_ascii_case(family))
+    };
+    if !backends.is_empty() && !backends.iter().any(is_measured) {
+        format!("Nothing was measured on {}.", backends.join(" or "))
     } else if selector.picks_searches() {
         format!("No search has {selector}.")
     } else {

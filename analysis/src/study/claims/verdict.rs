@@ -4,7 +4,8 @@
 use records::{Claim, Expectation, Scope};
 
 use super::{Scenario, Verdict};
-use crate::stats::{ALPHA, Alternative, Ratio, Stat, holm_defined};
+use crate::stats::Alternative::{self, Greater, Less};
+use crate::stats::{Ratio, Stat, holm_defined, is_significant};
 
 /// The speedups that a claim allows.
 #[derive(Clone, Copy)]
@@ -17,48 +18,39 @@ impl Range {
     fn of(claim: &Claim) -> Self {
         let (slack, published) = (1.0 + claim.tolerance, claim.published.unwrap_or(1.0));
         match claim.expect {
-            Expectation::Faster => Self::from(1.0),
+            Expectation::Faster => Self::above(1.0),
             Expectation::Same => Self { low: 1.0 / slack, high: slack },
             Expectation::About => Self { low: published / slack, high: published * slack },
-            Expectation::AtLeast => Self::from(published / slack),
+            Expectation::AtLeast => Self::above(published / slack),
         }
     }
 
-    fn from(low: f64) -> Self {
+    fn above(low: f64) -> Self {
         Self { low, high: f64::INFINITY }
     }
 
     /// Whether each speedup is shown to lie inside, and whether outside, with Holm's correction.
     fn test(self, speedups: &[Stat<Ratio>]) -> Vec<(bool, bool)> {
         let inside = |ratio: Ratio| {
-            Ok(beyond(ratio, self.low, Alternative::Greater)?.max(beyond(
-                ratio,
-                self.high,
-                Alternative::Less,
-            )?))
+            let above_low = beyond(ratio, self.low, Greater)?;
+            Ok(above_low.max(beyond(ratio, self.high, Less)?))
         };
         let outside = |ratio: Ratio| {
-            Ok(beyond(ratio, self.low, Alternative::Less)?.min(beyond(
-                ratio,
-                self.high,
-                Alternative::Greater,
-            )?))
+            let below_low = beyond(ratio, self.low, Less)?;
+            Ok(below_low.min(beyond(ratio, self.high, Greater)?))
         };
-        let inside = holm_defined(speedups.iter().map(|speedup| inside((*speedup)?)));
-        let outside = holm_defined(speedups.iter().map(|speedup| outside((*speedup)?)));
-        let shown = |p: Stat<f64>| p.is_ok_and(|p| p < ALPHA);
-        inside
-            .into_iter()
-            .zip(outside)
-            .map(|(inside, outside)| (shown(inside), shown(outside)))
-            .collect()
+        let shown = |p_value: &dyn Fn(Ratio) -> Stat<f64>| {
+            let adjusted = holm_defined(speedups.iter().map(|speedup| speedup.and_then(p_value)));
+            adjusted.into_iter().map(is_significant)
+        };
+        shown(&inside).zip(shown(&outside)).collect()
     }
 }
 
 /// Below 0.05 exactly when the whole 95% interval lies on that side of `bound`.
 fn beyond(ratio: Ratio, bound: f64, side: Alternative) -> Stat<f64> {
     let test = ratio.test?;
-    let is_on_side = (ratio.estimate.value < bound) == (side == Alternative::Less);
+    let is_on_side = (ratio.estimate.value < bound) == (side == Less);
     Ok(match (is_on_side, bound.is_finite()) {
         (false, _) => 1.0,
         (true, false) => 0.0,
@@ -70,8 +62,8 @@ pub(super) fn of_each(claim: &Claim, speedups: &[Stat<Ratio>]) -> Vec<Verdict> {
     let mut shown = Range::of(claim).test(speedups);
     if claim.expect == Expectation::Faster {
         let slack = 1.0 + claim.tolerance;
-        let negligible = Range::from(slack).test(speedups);
-        let below_published = Range::from(claim.published.unwrap_or(1.0) / slack).test(speedups);
+        let negligible = Range::above(slack).test(speedups);
+        let below_published = Range::above(claim.published.unwrap_or(1.0) / slack).test(speedups);
         for (index, (faster, refuted)) in shown.iter_mut().enumerate() {
             *refuted |= negligible[index].1 || !*faster && below_published[index].1;
         }
