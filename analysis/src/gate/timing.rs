@@ -42,6 +42,9 @@ struct Evidence {
     scale: Scale,
     contrast: Contrast,
     across_nights: bool,
+    /// The noise is known from a single difference of two nights. Such a test misses even a gross
+    /// slowdown, which must not pass for that.
+    is_weak: bool,
     drift: Option<Drift>,
 }
 
@@ -109,8 +112,14 @@ impl Evidence {
         rounds.spread = rounds.spread.max(usual_spread);
         let last = case.earlier.len() - 1;
         let (scale, contrast) = (rounds.scale, rounds.against(last));
-        let mut evidence =
-            Self { row: case.row, scale, contrast, across_nights: false, drift: None };
+        let mut evidence = Self {
+            row: case.row,
+            scale,
+            contrast,
+            across_nights: false,
+            is_weak: false,
+            drift: None,
+        };
         evidence.row.base_rounds = rounds.nights[last].len();
         if last > 0 {
             evidence.weigh_history(&case.earlier, case.accepted, &rounds, options);
@@ -135,6 +144,7 @@ impl Evidence {
         self.contrast = rounds.against(stretch.end - 1);
         if let Some((contrast, nights)) = series.contrast(&stretch, &self.contrast) {
             (self.contrast, self.across_nights) = (contrast, true);
+            self.is_weak = contrast.freedom <= 1.0;
             let counted = &rounds.nights[stretch.end - nights..stretch.end];
             self.row.base_rounds = counted.iter().map(Vec::len).sum();
         }
@@ -169,6 +179,7 @@ impl Evidence {
         }
         let (scale, shift, margin) =
             (self.scale, self.contrast.shift, self.contrast.margin(INTERVAL_MISS / 2.0));
+        let is_open = self.is_weak && shift >= threshold;
         let mut row = self.estimated();
         row.interval = Some([shift - margin, shift + margin].map(|shift| scale.ratio(shift)));
         row.p_value = Some(if shift < 0.0 { faster } else { slower });
@@ -179,11 +190,13 @@ impl Evidence {
             (Verdict::Improved, Decision::Pass)
         } else if shift + margin < threshold && -shift < threshold {
             (Verdict::Unchanged, Decision::Pass)
+        } else if is_open {
+            row.notes.push("two runs of one round are too few to confirm it".to_owned());
+            (Verdict::Inconclusive, Decision::Undecided)
+        } else if options.strict {
+            (Verdict::Inconclusive, Decision::Undecided)
         } else {
-            (
-                Verdict::Inconclusive,
-                if options.strict { Decision::Undecided } else { Decision::Pass },
-            )
+            (Verdict::Inconclusive, Decision::Pass)
         };
         row
     }
