@@ -2,13 +2,15 @@
 
 use analysis::gate::calibration::Calibration;
 
-use crate::model::{Block, Cell, Document, Number, Table, Tone, Unit, counted};
+use crate::model::{Block, Cell, Document, Number, Table, Tone, counted};
 
 pub fn document(calibration: &Calibration) -> Document {
     let Calibration { comparisons, false_alarms, false_alarm_rate, slowdown, .. } = *calibration;
-    let percent = |fraction| Number::new(fraction, Unit::Fraction);
+
     let noise = |noise: Option<f64>| {
-        noise.map_or("unknown".to_owned(), |it| format!("{} in the median case", percent(it)))
+        noise.map_or("unknown".to_owned(), |it| {
+            format!("{} in the median case", Number::fraction(it))
+        })
     };
     let rounds =
         |rounds: Option<u32>| rounds.map_or(Cell::from("out of reach"), |it| (it as usize).into());
@@ -19,12 +21,15 @@ pub fn document(calibration: &Calibration) -> Document {
             "False-alarm rate".to_owned(),
             format!(
                 "{} ({false_alarms} of {})",
-                percent(false_alarm_rate),
+                Number::fraction(false_alarm_rate),
                 counted(comparisons, "self-comparison")
             ),
         ),
         (
-            format!("Rounds needed to catch a slowdown of {} in every case", percent(slowdown)),
+            format!(
+                "Rounds needed to catch a slowdown of {} in every case",
+                Number::fraction(slowdown)
+            ),
             calibration.rounds_needed.map_or("out of reach".to_owned(), |it| it.to_string()),
         ),
     ];
@@ -35,9 +40,9 @@ pub fn document(calibration: &Calibration) -> Document {
         table.push([
             (&case.case).into(),
             case.rounds.into(),
-            percent(case.round_noise).into(),
-            percent(case.run_noise).into(),
-            percent(case.detectable_slowdown).into(),
+            Number::fraction(case.round_noise).into(),
+            Number::fraction(case.run_noise).into(),
+            Number::fraction(case.detectable_slowdown).into(),
             rounds(case.rounds_needed),
         ]);
     }

@@ -7,21 +7,22 @@ pub mod best;
 pub mod calibration;
 mod case_rows;
 pub mod comparison;
-mod comparison_junit;
+
 mod draw;
 mod error;
-pub mod escape;
+mod escape;
 pub mod history;
 pub mod model;
 pub mod render;
 mod sections;
 mod summary;
+mod wording;
 
 use analysis::study::Study;
 use records::Run;
 use serde::Serialize;
 
-pub use comparison_junit::junit;
+pub use comparison::junit;
 pub use error::Error;
 pub use render::{Rendered, Templates};
 pub use summary::summary;

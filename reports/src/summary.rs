@@ -3,9 +3,9 @@
 use analysis::study::{CaseSummary, Pick, Study, group};
 use records::{Run, Stage, describe};
 
-use crate::model::{Block, Cell, Document, Table, counted};
+use crate::model::{Block, Cell, Document, Number, Table, counted};
 use crate::render;
-use crate::sections::{Experiment, cells, failures, labels};
+use crate::sections::{Experiment, cells, failures, notices};
 
 /// A run with no more quotable cases than this shows each of them.
 const FEW_CASES: usize = 40;
@@ -20,7 +20,7 @@ pub fn summary(run: &Run) -> String {
         lead.extend(experiment.by_quantity().iter().map(|part| results(part, shows_all)));
     }
     lead.push(failures::table(&study, |summary| summary.result.fails_the_run()).into());
-    lead.extend(labels::disturbance(&study.cases));
+    lead.extend(notices::disturbance(&study.cases));
     lead.push(Block::Paragraph { text: failures::tally(&study) });
     render::text(&Document { lead, ..Document::default() })
 }
@@ -54,15 +54,10 @@ fn table(experiment: &Experiment, cases: &[&CaseSummary], remark: &str) -> Table
         let is_default = summary.case.stage == Stage::Finalist && summary.case.is_default;
         let setting = all.parameters().label(summary) + if is_default { " (default)" } else { "" };
         let name = Cell::from(is_named.then_some(&summary.case.name));
-        let figures =
-            [cells::figure(summary), cells::flop_rate(summary), cells::bandwidth(summary)];
-        let rates = figures.into_iter().enumerate().map(|(index, number)| match index {
-            0 => number.into(),
-            _ => number.map(|rate| rate.within(None)).into(),
-        });
-        table.push(
-            [name].into_iter().chain(factors.cells(summary)).chain([setting.into()]).chain(rates),
-        );
+        let rates = [cells::flop_rate(summary), cells::bandwidth(summary)];
+        let rates = rates.map(|rate| Cell::from(rate.map(Number::without_interval)));
+        let results = [setting.into(), cells::figure(summary).into()].into_iter().chain(rates);
+        table.push([name].into_iter().chain(factors.cells(summary)).chain(results));
     }
     table
 }

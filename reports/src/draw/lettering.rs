@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthChar;
 
 use super::scene::PIXEL;
+use crate::wording::broken_into_lines;
 
 /// Axis titles and panel titles.
 pub(super) const NORMAL: i32 = 13 * PIXEL;
@@ -53,16 +54,7 @@ fn fitting(
 
 /// Breaks at spaces into at most `most` lines, and shortens what still does not fit.
 pub(super) fn wrapped(text: &str, size: i32, room: i32, most: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_ascii_whitespace() {
-        let is_last = lines.len() == most;
-        match lines.last_mut() {
-            Some(line) if is_last || width(&format!("{line} {word}"), size) <= room => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
+    let lines =
+        broken_into_lines(text, |index, line| index + 1 == most || width(line, size) <= room);
     lines.iter().map(|line| shortened(line, size, room)).collect()
 }

@@ -6,7 +6,7 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 
 use super::lettering::{self, SMALL};
 use super::scene::PIXEL;
-use crate::model::{Axis, Notation, Scale, Unit, fixed};
+use crate::model::{Axis, Notation, Scale, Unit, fixed, magnitudes};
 
 /// A setting with more values than this gets round ticks, not one at each value.
 const MOST_VALUE_TICKS: usize = 14;
@@ -133,9 +133,7 @@ fn log_ticks(low: f64, high: f64, is_binary: bool) -> Vec<f64> {
 
 /// The label of each tick, and their notation if one prefix serves all and can go into the title.
 fn labelled(unit: &Unit, ticks: &[f64], is_log: bool) -> (Vec<(f64, String)>, Option<Notation>) {
-    let sizes = ticks.iter().map(|tick| tick.abs()).filter(|size| size.is_normal());
-    let largest = sizes.clone().fold(0.0, f64::max);
-    let smallest = sizes.fold(largest, f64::min);
+    let (smallest, largest) = magnitudes(ticks.iter().copied());
     let notation_of = |least: f64, most: f64| Notation::spanning(unit, least, most, false);
     let shared = notation_of(smallest, largest);
     let prefixes_differ = notation_of(largest, largest).size != shared.size;

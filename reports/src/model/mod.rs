@@ -2,30 +2,34 @@
 //! so each renderer escapes everything.
 
 mod figure;
+mod notation;
 mod number;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use serde::Serialize;
 
-pub use figure::{
-    Axis, Bar, Bars, BoxPlot, Boxes, Figure, HeatMap, Lines, Panel, Plot, Point, Rule, Scale,
-    Series, Style,
+pub(crate) use figure::{
+    Axis, Bars, BoxPlot, Boxes, Figure, HeatMap, Lines, Panel, Plot, Point, Rule, Scale, Series,
+    Style,
 };
-pub(crate) use number::{Notation, fixed};
-pub use number::{Number, Unit, counted};
-pub use table::{Cell, Table};
+pub(crate) use notation::{Notation, fixed, magnitudes};
+pub use number::counted;
+pub(crate) use number::{Number, Unit};
+pub(crate) use table::{Cell, Table};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Document {
-    pub title: String,
-    pub subtitle: String,
+    pub(crate) title: String,
+    pub(crate) subtitle: String,
     /// What comes before the first section, such as the notice of a partial run.
-    pub lead: Vec<Block>,
+    pub(crate) lead: Vec<Block>,
     pub sections: Vec<Section>,
 }
 
 impl Document {
-    pub fn new(title: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
 }
@@ -33,36 +37,40 @@ impl Document {
 /// A section with nothing in it is left out of every format.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Section {
-    pub title: String,
-    pub blocks: Vec<Block>,
-    pub subsections: Vec<Section>,
+    pub(crate) title: String,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) subsections: Vec<Section>,
 }
 
 impl Section {
-    pub fn new(title: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
 
     /// Adds a block, unless it is empty: a table with no rows, a figure with no data.
-    pub fn push(&mut self, block: impl Into<Block>) {
+    pub(crate) fn push(&mut self, block: impl Into<Block>) {
         let block = block.into();
         if !block.is_empty() {
             self.blocks.push(block);
         }
     }
 
-    pub fn paragraph(&mut self, text: impl Into<String>) {
+    pub(crate) fn extend(&mut self, blocks: impl IntoIterator<Item = impl Into<Block>>) {
+        blocks.into_iter().for_each(|block| self.push(block));
+    }
+
+    pub(crate) fn paragraph(&mut self, text: impl Into<String>) {
         self.push(Block::Paragraph { text: text.into() });
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.blocks.iter().all(Block::is_empty) && self.subsections.iter().all(Self::is_empty)
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Block {
+pub(crate) enum Block {
     Paragraph {
         text: String,
     },
@@ -92,11 +100,17 @@ pub enum Block {
 }
 
 impl Block {
-    pub fn notice(tone: Tone, title: impl Into<String>, text: impl Into<String>) -> Self {
+    /// Those of `facts` that have a value.
+    pub(crate) fn facts(facts: impl IntoIterator<Item = (impl Into<String>, String)>) -> Self {
+        let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
+        Self::Facts { facts: known.map(|(name, value)| (name.into(), value)).collect() }
+    }
+
+    pub(crate) fn notice(tone: Tone, title: impl Into<String>, text: impl Into<String>) -> Self {
         Self::Notice { tone, title: title.into(), text: text.into() }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         match self {
             Self::Paragraph { text } | Self::Listing { text, .. } => text.is_empty(),
             Self::Notice { .. } => false,
@@ -130,7 +144,7 @@ impl From<Vec<Headline>> for Block {
 /// How a notice or a badge should strike the reader. Its words always say the same as its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tone {
+pub(crate) enum Tone {
     #[default]
     Neutral,
     Good,
@@ -140,7 +154,7 @@ pub enum Tone {
 
 /// A number that an author would quote. LaTeX gets a macro for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Headline {
+pub(crate) struct Headline {
     /// Becomes the macro: `prk-tiles best` gives `\benchPrkTilesBest`.
     pub name: String,
     pub label: String,
@@ -148,7 +162,7 @@ pub struct Headline {
 }
 
 impl Headline {
-    pub fn new(name: impl Into<String>, label: impl Into<String>, number: Number) -> Self {
+    pub(crate) fn new(name: impl Into<String>, label: impl Into<String>, number: Number) -> Self {
         Self { name: name.into(), label: label.into(), number }
     }
 }

@@ -16,9 +16,6 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// For look-up, not for reading: folded in HTML, and left out of print if it is long.
     pub is_detail: bool,
-    /// The title of the column that follows numbers with intervals, if it is not `95% CI`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub interval_title: Option<String>,
 }
 
 impl Table {
@@ -56,10 +53,6 @@ pub enum Cell {
     Empty,
     Text(String),
     Number(Number),
-    /// A number to set in bold, such as the best of its column.
-    Strong {
-        strong: Number,
-    },
     /// A status or a verdict.
     Badge {
         text: String,
@@ -72,13 +65,9 @@ impl Cell {
         Self::Badge { text: text.into(), tone }
     }
 
-    pub fn strong_if(is_strong: bool, number: Number) -> Self {
-        if is_strong { Self::Strong { strong: number } } else { Self::Number(number) }
-    }
-
     pub fn number(&self) -> Option<&Number> {
         match self {
-            Self::Number(number) | Self::Strong { strong: number } => Some(number),
+            Self::Number(number) => Some(number),
             _ => None,
         }
     }

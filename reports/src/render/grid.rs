@@ -33,7 +33,6 @@ pub(super) struct Entry {
     /// What to sort by, where the numbers of a column differ in prefix or unit.
     pub order: Option<String>,
     pub tone: Option<Tone>,
-    pub is_strong: bool,
 }
 
 impl Grid {
@@ -44,19 +43,19 @@ impl Grid {
             rows: shown.iter().map(|_| Vec::new()).collect(),
             omitted_rows: table.rows.len() - shown.len(),
         };
-        let interval_title = table.interval_title.as_deref().unwrap_or("95% CI");
+
         let all: Vec<&Number> = shown.iter().flatten().filter_map(Cell::number).collect();
         for (index, title) in table.columns.iter().enumerate() {
             let cells: Vec<&Cell> =
                 shown.iter().map(|row| row.get(index).unwrap_or(&Cell::Empty)).collect();
             if cells.iter().any(|cell| **cell != Cell::Empty) {
-                grid.add_cells(title, interval_title, &cells, &all);
+                grid.add_cells(title, &cells, &all);
             }
         }
         grid
     }
 
-    fn add_cells(&mut self, title: &str, interval_title: &str, cells: &[&Cell], all: &[&Number]) {
+    fn add_cells(&mut self, title: &str, cells: &[&Cell], all: &[&Number]) {
         let numbers: Vec<&Number> = cells.iter().filter_map(|cell| cell.number()).collect();
         let shared = notation(&numbers, all);
         let title = shared.as_ref().map_or(title.to_owned(), |notation| notation.title(title));
@@ -74,7 +73,7 @@ impl Grid {
             let texts =
                 cells.iter().map(|cell| cell.number().and_then(interval).unwrap_or_default());
             let entries = texts.map(|text| Entry { text, ..Entry::default() });
-            self.add_column(interval_title.to_owned(), Kind::Interval, entries);
+            self.add_column("95% CI".to_owned(), Kind::Interval, entries);
         }
     }
 
@@ -103,7 +102,7 @@ fn entry(cell: &Cell, shared: Option<&Notation>) -> Entry {
         Cell::Badge { text, tone } => {
             Entry { text: text.clone(), tone: Some(*tone), ..Entry::default() }
         }
-        Cell::Number(number) | Cell::Strong { strong: number } => Entry {
+        Cell::Number(number) => Entry {
             text: match shared {
                 Some(notation) if notation.is_suffix() => notation.with_symbol(number.value),
                 Some(notation) => notation.digits(number.value),
@@ -111,7 +110,6 @@ fn entry(cell: &Cell, shared: Option<&Notation>) -> Entry {
             },
             order: shared.is_none().then(|| number.value.to_string()),
             tone: None,
-            is_strong: matches!(cell, Cell::Strong { .. }),
         },
     }
 }

@@ -91,8 +91,7 @@ fn need(grid: &Grid, index: usize) -> Need {
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(text_width_em).fold(1.0, f64::max);
     let title_word = (widest(&mut column.title.split(' ')) + SLACK_EM).min(NARROWEST_TEXT_EM);
-    let is_bold =
-        grid.rows.iter().any(|row| row[index].is_strong || row[index].tone == Some(Tone::Bad));
+    let is_bold = grid.rows.iter().any(|row| row[index].tone == Some(Tone::Bad));
     let body =
         (widest(&mut grid.texts(index)) * if is_bold { BOLD_WIDTH } else { 1.0 }).max(title_word);
     let least = if column.kind == Kind::Text { body.min(NARROWEST_TEXT_EM) } else { body };

@@ -10,8 +10,8 @@ mod text;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use minijinja::context;
 use minijinja::value::Serde;
-use minijinja::{Value, context};
 
 pub use templates::Templates;
 pub use text::text;
@@ -58,7 +58,7 @@ pub fn html(document: &Document, templates: &Templates) -> Result<Rendered, Erro
 }
 
 /// A whole document, and each of its tables and figures again as a file to `\input`.
-pub fn latex(document: &Document, templates: &Templates) -> Result<Rendered, Error> {
+pub(crate) fn latex(document: &Document, templates: &Templates) -> Result<Rendered, Error> {
     let page = Page::of(document, Markup::Latex)?;
     let engine = templates.engine(Markup::Latex)?;
     let whole = context! { page => Serde(&page) };
@@ -81,7 +81,10 @@ pub fn markdown(document: &Document, templates: &Templates) -> Result<String, Er
 }
 
 /// Markdown that links to an SVG file for each panel of each figure.
-pub fn illustrated_markdown(document: &Document, templates: &Templates) -> Result<Rendered, Error> {
+pub(crate) fn illustrated_markdown(
+    document: &Document,
+    templates: &Templates,
+) -> Result<Rendered, Error> {
     markdown_as(Markup::IllustratedMarkdown, document, templates)
 }
 
@@ -91,7 +94,7 @@ fn markdown_as(
     templates: &Templates,
 ) -> Result<Rendered, Error> {
     let page = Page::of(document, markup)?;
-    let values: Value = context! { page => Serde(&page) };
+    let values = context! { page => Serde(&page) };
     let text = templates.engine(markup)?.render("report.md", values)?;
     let panels = page.items.into_iter().flat_map(|item| match item {
         Item::Figure(figure) => figure.panels,

@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 use super::grid::{Grid, Kind};
 use crate::escape;
 use crate::model::{Block, Document, Section, Table};
+use crate::wording::broken_into_lines;
 
 const LINE_WIDTH: usize = 100;
 
@@ -48,18 +49,10 @@ fn block(block: &Block) -> String {
 }
 
 fn wrapped(text: &str, indent: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in escape::plain(text).split_ascii_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= LINE_WIDTH => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            Some(_) => lines.push(format!("{indent}{word}")),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines.into_iter().map(|line| line + "\n").collect()
+    let indent_of = |index: usize| if index == 0 { "" } else { indent };
+    let fits = |index, line: &str| indent_of(index).len() + line.width() <= LINE_WIDTH;
+    let lines = broken_into_lines(&escape::plain(text), fits);
+    lines.iter().enumerate().map(|(index, line)| format!("{}{line}\n", indent_of(index))).collect()
 }
 
 fn table(table: &Table) -> String {

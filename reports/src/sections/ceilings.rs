@@ -2,8 +2,8 @@
 
 use analysis::study::{Ceilings, Resource, Share, group};
 
-use super::cells::number;
-use super::quoting::{Rows, best_of, implementation, problem};
+use super::cells::{best_of, number};
+use super::quoting::{Rows, among, implementation, problem};
 use crate::model::{
     Axis, Cell, Figure, Lines, Number, Point, Scale, Section, Series, Style, Table, Tone, Unit,
 };
@@ -18,11 +18,7 @@ pub fn resource(resource: Resource) -> (&'static str, Unit) {
 pub fn add_to(section: &mut Section, device: &str, ceilings: &Ceilings) {
     let sentences = ceilings.bandwidth.iter().chain(&ceilings.compute).map(|ceiling| {
         let ((name, unit), summary) = (resource(ceiling.resource), ceiling.pick.summary);
-        let among = if ceiling.pick.out_of > 1 {
-            format!(", the best of {} cases", ceiling.pick.out_of)
-        } else {
-            String::new()
-        };
+        let among = among(ceiling.pick);
         let rate = number(ceiling.rate, unit).with_interval();
         format!(
             "The {name} ceiling is {rate}, measured by {}, {}{among}.",

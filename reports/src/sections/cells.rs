@@ -1,7 +1,7 @@
 //! Results of the analysis as numbers and cells, worded alike in every section.
 
-use analysis::stats::{Difference, Estimate};
-use analysis::study::{CaseSummary, Speedup};
+use analysis::stats::{Estimate, Stat};
+use analysis::study::{CaseSummary, Pick, Speedup};
 use records::Status;
 
 use crate::model::{Cell, Number, Tone, Unit};
@@ -16,15 +16,20 @@ pub(crate) fn figure(summary: &CaseSummary) -> Option<Number> {
     Some(number(summary.estimate?, Unit::of(&summary.case.quantity)))
 }
 
+/// [`figure`] without its interval.
+pub(crate) fn bare_figure(summary: &CaseSummary) -> Option<Number> {
+    figure(summary).map(Number::without_interval)
+}
+
 pub(crate) fn flop_rate(summary: &CaseSummary) -> Option<Number> {
-    Some(in_custom_of(
+    Some(in_customary_unit(
         &summary.case.workload,
         number(summary.flop_per_second()?, Unit::FlopPerSecond),
     ))
 }
 
 /// The Parallel Research Kernels quote MFLOP/s, however many there are.
-pub(crate) fn in_custom_of(workload: &str, number: Number) -> Number {
+pub(crate) fn in_customary_unit(workload: &str, number: Number) -> Number {
     if workload == "prk-stencil" && number.unit == Unit::FlopPerSecond {
         number.divided_by(1e6, Unit::Named("MFLOP/s".to_owned()))
     } else {
@@ -38,16 +43,6 @@ pub(crate) fn bandwidth(summary: &CaseSummary) -> Option<Number> {
 
 pub(crate) fn ratio(speedup: &Speedup) -> Option<Number> {
     Some(number(speedup.estimate().ok()?, Unit::Ratio))
-}
-
-/// What the test says, in the given words for a faster and for a slower subject.
-pub(crate) fn verdict(difference: Difference, faster: &str, slower: &str) -> Cell {
-    match difference {
-        Difference::Larger => Cell::badge(faster, Tone::Good),
-        Difference::Smaller => Cell::badge(slower, Tone::Warning),
-        Difference::Equivalent => Cell::badge("the same", Tone::Neutral),
-        Difference::Undecided => "undecided".into(),
-    }
 }
 
 pub(crate) fn status_words(status: Status) -> String {
@@ -64,27 +59,11 @@ pub(crate) fn online_mode(summary: &CaseSummary) -> String {
     summary.case.parameters.get("tuning").map(ToString::to_string).unwrap_or_default()
 }
 
-/// `a`, `a and b`, `a, b and c`.
-pub(crate) fn listed(items: &[String]) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
-    }
+pub(crate) fn defined(number: Stat<Number>) -> Cell {
+    number.map_or_else(|_| "undefined".into(), Cell::from)
 }
 
-/// Each item once, in order of first appearance.
-pub(crate) fn distinct<T: Ord + Clone>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::BTreeSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
-}
-
-/// The figures of the subject and of the baseline, their ratio, and the [`verdict`].
-pub(crate) fn speedup(speedup: &Speedup, faster: &str, slower: &str) -> [Cell; 4] {
-    let bare = |summary| Cell::from(figure(summary).map(|number| number.within(None)));
-    [
-        bare(speedup.subject.summary),
-        bare(speedup.baseline.summary),
-        ratio(speedup).into(),
-        verdict(speedup.difference, faster, slower),
-    ]
+/// Among how many settings it was the best, if that is more than one.
+pub(crate) fn best_of(pick: Pick) -> Cell {
+    (pick.out_of > 1).then_some(pick.out_of).into()
 }

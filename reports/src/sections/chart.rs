@@ -4,11 +4,12 @@
 use analysis::study::CaseSummary;
 use records::Value;
 
-use super::cells::listed;
 use super::factors::{Factor, Factors};
+use super::scales::{setting_scale, value_scale};
 use crate::model::{
     Axis, Bars, Figure, Lines, Number, Panel, Point, Rule, Scale, Series, Style, Unit,
 };
+use crate::wording::listed;
 
 const MOST_SERIES: usize = 8;
 /// With more panels than this, only the extremes of the lesser factors are drawn.
@@ -222,24 +223,4 @@ fn extremes<'m, 'a>(
         most.extend(alike.next_back());
     }
     (least, most)
-}
-
-/// Logarithmic for settings, in rising order, that grow by factors and not by steps.
-pub(super) fn setting_scale(sorted: &[f64]) -> Scale {
-    match sorted {
-        [first, .., last] if *first > 0.0 && last / first >= 4.0 => {
-            let middle = sorted[(sorted.len() - 1) / 2];
-            let divide = (first * last).sqrt().midpoint(first.midpoint(*last));
-            if middle < divide { Scale::Log } else { Scale::Linear }
-        }
-        _ => Scale::Linear,
-    }
-}
-
-/// From zero, unless that would flatten the smallest values.
-pub(super) fn value_scale(values: impl Iterator<Item = f64>) -> Scale {
-    let (least, most) = values.fold((f64::INFINITY, 0.0), |(least, most): (f64, f64), one| {
-        (least.min(one), most.max(one))
-    });
-    if least > 0.0 && most / least > 100.0 { Scale::Log } else { Scale::FromZero }
 }

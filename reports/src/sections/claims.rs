@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use analysis::stats::{Ratio, Stat};
 use analysis::study::{ClaimResult, Evidence, Pick, Study, Verdict};
 
-use super::cells::{listed, number};
-use super::quoting::{defined, device, implementation, problem, setting, words};
+use super::cells::{defined, number};
+use super::quoting::{device, implementation, problem, setting};
 use crate::model::{Block, Cell, Number, Section, Table, Tone, Unit};
+use crate::wording::{joined, listed};
 
 pub fn section(study: &Study) -> Section {
     let (mut section, claims) = (Section::new("Claims"), study.claims());
@@ -19,41 +20,49 @@ pub fn section(study: &Study) -> Section {
          not show a source right or wrong on its own hardware.",
         counts(&claims)
     ));
-    let mut verdicts = Table::new(
+    section.push(verdicts(&claims));
+    section.push(Block::List { items: (1..).zip(&claims).map(reason).collect() });
+    section.push(scenarios(study, &claims));
+    section
+}
+
+fn verdicts(claims: &[ClaimResult]) -> Table {
+    let mut table = Table::new(
         "claims",
         "Claims and their verdicts. A speedup is the baseline's time over the subject's; over \
          several scenarios it is their geometric mean.",
         ["No.", "Claim", "Verdict", "Published", "Ours"],
     );
-    let mut scenarios = Table::new(
+    for (index, result) in (1_usize..).zip(claims) {
+        table.push([
+            index.into(),
+            (&result.claim.statement).into(),
+            badge(result.verdict),
+            result.claim.published.map(|speedup| Number::new(speedup, Unit::Ratio)).into(),
+            result.speedup.map(speedup).into(),
+        ]);
+    }
+    table
+}
+
+fn reason((index, result): (usize, &ClaimResult)) -> String {
+    let source = match result.claim.source.trim_end_matches('.') {
+        "" => String::new(),
+        source => format!("Source: {source}."),
+    };
+    joined([format!("Claim {index}:"), result.reason.clone(), selection(result), source], " ")
+}
+
+fn scenarios(study: &Study, claims: &[ClaimResult]) -> Table {
+    let mut table = Table::new(
         "claim-scenarios",
         "Each scenario of each claim. Verdicts take Holm's correction within a claim.",
         ["Claim", "Device", "Problem", "Subject", "Baseline", "Speedup", "Verdict"],
     );
-    let mut reasons = Vec::new();
-    for (index, result) in (1_usize..).zip(&claims) {
-        let claim = result.claim;
-        let source = if claim.source.is_empty() {
-            String::new()
-        } else {
-            format!("Source: {}.", claim.source.trim_end_matches('.'))
-        };
-        verdicts.push([
-            index.into(),
-            claim.statement.as_str().into(),
-            badge(result.verdict),
-            claim.published.map(|speedup| Number::new(speedup, Unit::Ratio)).into(),
-            result.speedup.map(speedup).into(),
-        ]);
-        reasons.push(words([
-            format!("Claim {index}:"),
-            result.reason.clone(),
-            selection(result),
-            source,
-        ]));
+    for (index, result) in (1_usize..).zip(claims) {
         for scenario in &result.scenarios {
             let summary = scenario.subject.summary;
-            scenarios.push([
+            table.push([
                 index.into(),
                 device(study, summary).into(),
                 problem(summary).into(),
@@ -64,10 +73,7 @@ pub fn section(study: &Study) -> Section {
             ]);
         }
     }
-    section.push(verdicts);
-    section.push(Block::List { items: reasons });
-    section.push(scenarios.detail());
-    section
+    table.detail()
 }
 
 fn counts(claims: &[ClaimResult]) -> String {
@@ -113,5 +119,5 @@ fn side(evidence: &Evidence) -> String {
         Some(search) => format!("{}, budget {}", search.strategy, search.budget),
         None => setting(Pick { summary: evidence.summary, out_of: evidence.out_of }),
     };
-    words([implementation(evidence.summary), detail])
+    joined([implementation(evidence.summary), detail], " ")
 }

@@ -1,12 +1,14 @@
 //! CUDA against SYCL. Every ratio is CUDA's time over SYCL's: above 1, SYCL is faster.
 
+use analysis::stats::Difference;
 use analysis::study::{GapSplit, MARGIN, ModelComparison, Speedup, Study, group};
 use records::Stage;
 
 use super::chart::Chart;
 use super::factors::{Factor, Factors};
-use super::{Experiment, cells, labels};
+use super::{Experiment, cells, labels, verdicts};
 use crate::model::{Axis, Bars, Cell, Figure, Number, Panel, Rule, Scale, Section, Table, Unit};
+use crate::wording::{distinct, joined, listed};
 
 const MEASURE: &str = "CUDA time over SYCL time";
 const RESULTS: [&str; 4] = ["SYCL", "CUDA", "CUDA / SYCL", "Verdict"];
@@ -14,7 +16,11 @@ const BARS_IN_PANEL: usize = 14;
 const MOST_ROWS_TO_READ: usize = 60;
 
 fn results(speedup: &Speedup) -> [Cell; 4] {
-    cells::speedup(speedup, "SYCL faster", "CUDA faster")
+    verdicts::cells(speedup, |difference| match difference {
+        Difference::Larger => "SYCL faster",
+        Difference::Smaller => "CUDA faster",
+        other => verdicts::word(other),
+    })
 }
 
 fn explanation() -> String {
@@ -44,7 +50,7 @@ pub(super) fn by_setting(experiment: &Experiment, models: &[ModelComparison]) ->
     }) {
         let cases: Vec<_> = points.iter().map(|point| point.subject.summary).collect();
         let factors = Factors::of(&cases);
-        let sycl = cells::listed(&cells::distinct(cases.iter().map(|one| one.case.target())));
+        let sycl = listed(&distinct(cases.iter().map(|one| one.case.target())));
         let name = format!("{} cuda sycl", experiment.title);
         let cuda = points[0].baseline.summary.case.target();
         let subject = format!("{} ({sycl} against {cuda})", experiment.subject_of(&cases));
@@ -61,7 +67,7 @@ pub(super) fn by_setting(experiment: &Experiment, models: &[ModelComparison]) ->
             marks: marks.collect(),
             rules: vec![Rule::new("", 1.0)],
         };
-        chart.figures().into_iter().for_each(|figure| section.push(figure));
+        section.extend(chart.figures());
 
         let caption = format!("SYCL at each setting of {subject}. {}", explanation());
         let mut table =
@@ -123,8 +129,7 @@ fn overview_figure(pairs: &[Pair], subject: &str) -> Figure {
             let mut bars = Bars::new(Axis::new(MEASURE, Unit::Ratio, Scale::Log));
             bars.rules.push(Rule::new("", 1.0));
             for pair in pairs {
-                let separator = if pair.case.is_empty() { "" } else { ": " };
-                let category = format!("{}{separator}{}", pair.experiment, pair.case);
+                let category = joined([pair.experiment.clone(), pair.case.clone()], ": ");
                 if let Some(ratio) = cells::ratio(&pair.model.best) {
                     bars.push(category, &pair.toolchains, &ratio);
                 }
@@ -137,7 +142,7 @@ fn overview_figure(pairs: &[Pair], subject: &str) -> Figure {
 }
 
 fn overview_table(pairs: &[Pair], subject: &str) -> Table {
-    let toolchains = cells::distinct(pairs.iter().map(|pair| pair.toolchains.as_str()));
+    let toolchains = distinct(pairs.iter().map(|pair| pair.toolchains.as_str()));
     let only = if let [only] = toolchains[..] { format!(" ({only})") } else { String::new() };
     let has_spaces = pairs.iter().any(|pair| pair.model.screened.is_some());
     let space = if has_spaces {

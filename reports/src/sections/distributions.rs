@@ -3,8 +3,8 @@
 use analysis::stats::Description;
 use analysis::study::{CaseSummary, Study};
 
-use super::chart::value_scale;
 use super::factors::{Factor, Factors};
+use super::scales::value_scale;
 use super::{Experiment, labels};
 use crate::model::{Axis, BoxPlot, Boxes, Figure, Rule, Scale, Unit};
 

@@ -1,12 +1,12 @@
 //! The cases of one experiment of one run, and the words that introduce them.
 
 use analysis::study::{CaseSummary, Study, group};
-use records::{Origin, Quantity, Stage, describe};
+use records::{Quantity, Stage, describe};
 
-use super::cells::{distinct, listed};
 use super::factors::{Factor, Factors, cache_state, implementations};
 use super::labels;
 use crate::model::{Block, Section};
+use crate::wording::{distinct, listed};
 
 #[derive(Clone)]
 pub(crate) struct Experiment<'a> {
@@ -45,7 +45,7 @@ impl<'a> Experiment<'a> {
     }
 
     pub fn is_imported(&self) -> bool {
-        matches!(self.study.runs[self.run].manifest.origin, Origin::Imported { .. })
+        labels::is_imported(&self.study.runs[self.run])
     }
 
     /// Seconds, cycles and rates never share a column or an axis.
@@ -117,9 +117,7 @@ impl<'a> Experiment<'a> {
             ("Fixed parameters", self.fixed_parameters(varying)),
             ("Cache", unless_varying(Factor::Cache, cache.to_owned())),
         ];
-        let facts = facts.into_iter().filter(|(_, text)| !text.is_empty());
-        section
-            .push(Block::Facts { facts: facts.map(|(name, text)| (name.into(), text)).collect() });
+        section.push(Block::facts(facts));
         section
     }
 

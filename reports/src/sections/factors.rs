@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use analysis::study::{CaseSummary, group};
 use records::{Cache, Selector, Value};
 
-use super::cells::distinct;
 use crate::model::{Cell, Number, Unit};
+use crate::wording::{distinct, joined};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Factor {
@@ -171,8 +171,7 @@ impl Factors {
 
     /// `tuned, cuda, n=1024`.
     pub fn label(&self, summary: &CaseSummary) -> String {
-        let labels = self.0.iter().filter_map(|factor| factor.label(summary));
-        labels.filter(|label| !label.is_empty()).collect::<Vec<_>>().join(", ")
+        joined(self.0.iter().filter_map(|factor| factor.label(summary)), ", ")
     }
 
     pub fn key(&self, summary: &CaseSummary) -> Vec<Option<Value>> {

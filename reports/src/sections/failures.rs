@@ -5,6 +5,7 @@ use records::Status;
 
 use super::{cells, labels};
 use crate::model::{Section, Table, counted};
+use crate::wording::joined;
 
 /// More cases than this share a row where they fail alike.
 const MOST_SINGLE_ROWS: usize = 25;
@@ -36,8 +37,7 @@ pub(crate) fn tally(study: &Study) -> String {
         format!("{} {}", alike.len(), cells::status_words(alike[0].status))
     };
     let parts: Vec<_> = statuses.iter().map(part).collect();
-    let separator = if parts.is_empty() { "" } else { ": " };
-    format!("{}{separator}{}.", counted(study.cases.len(), "case"), parts.join(", "))
+    joined([counted(study.cases.len(), "case"), parts.join(", ")], ": ") + "."
 }
 
 pub(crate) fn table(study: &Study, keep: impl Fn(&CaseSummary) -> bool) -> Table {

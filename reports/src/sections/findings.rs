@@ -7,9 +7,11 @@ use analysis::study::{
 use records::Quantity;
 
 use super::cells::{number, ratio};
-use super::quoting::{device, implementation, problem, tally, word};
+use super::quoting::{among, device, implementation, problem};
 use super::search::{BASELINE, FEATURED, main_budget};
+use super::verdicts::{tally, word};
 use crate::model::{Block, Headline, Number, Section, Unit, counted};
+use crate::wording::joined;
 
 /// More are left to their sections.
 const MOST_OF_A_KIND: usize = 6;
@@ -78,11 +80,7 @@ impl Findings {
                 gains.iter().filter_map(|speedup| Some((ratio(speedup)?, speedup.subject)));
             if let Some((figure, pick)) = figures.max_by(|a, b| a.0.value.total_cmp(&b.0.value)) {
                 let workload = &pick.summary.case.workload;
-                let among = if pick.out_of > 1 {
-                    format!(", best of {}", pick.out_of)
-                } else {
-                    String::new()
-                };
+                let among = among(pick);
                 let label = format!(
                     "{workload}: largest gain over the default ({}{among})",
                     implementation(pick.summary)
@@ -147,6 +145,5 @@ fn place(study: &Study, speedup: &Speedup) -> String {
         1 => parts.push(records::describe(&summary.case.parameters)),
         count => parts.push(format!("best of {count} settings")),
     }
-    parts.retain(|part| !part.is_empty());
-    parts.join(", ")
+    joined(parts, ", ")
 }

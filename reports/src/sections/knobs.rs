@@ -3,8 +3,9 @@
 use analysis::study::{OnlineTuning, Specialization, Speedup, Study};
 
 use super::factors::{Factor, Factors};
-use super::{Experiment, cells};
+use super::{Experiment, cells, verdicts};
 use crate::model::{Cell, Headline, Number, Section, Table, Unit};
+use crate::wording::distinct;
 
 const MOST_HEADLINES: usize = 4;
 
@@ -81,11 +82,7 @@ impl<'a> Knobs<'a> {
 
 fn outcome(tuning: &OnlineTuning) -> String {
     let fact = |(name, values): (&&str, &Vec<&str>)| {
-        format!(
-            "{}: {}",
-            name.replace('_', " "),
-            cells::distinct(values.iter().copied()).join(", ")
-        )
+        format!("{}: {}", name.replace('_', " "), distinct(values.iter().copied()).join(", "))
     };
     tuning.facts.iter().map(fact).collect::<Vec<_>>().join("; ")
 }
@@ -125,7 +122,7 @@ impl Knob {
         let caption = format!("{} in {}. {}", self.gain, experiment.subject(), self.remark);
         let mut table = Table::new(name, caption, factors.titles().chain(results));
         for (gain, extra) in rows {
-            let results = cells::speedup(gain, "faster", "slower");
+            let results = verdicts::cells(gain, verdicts::word);
             table.push(factors.cells(gain.subject.summary).chain(results).chain(extra));
         }
         section.push(table);

@@ -1,9 +1,9 @@
 //! How the figures were measured and judged.
 
 use analysis::study::{MARGIN, Study};
-use records::{Cache, Origin};
+use records::Cache;
 
-use super::{distributions, provenance};
+use super::{distributions, labels, provenance};
 use crate::model::{Section, counted};
 
 pub(super) fn section(study: &Study) -> Section {
@@ -19,7 +19,7 @@ pub(super) fn section(study: &Study) -> Section {
 
 /// Says only what holds for the cases that bench-suite itself measured.
 fn measurement(study: &Study) -> String {
-    let is_ours = |run: usize| !matches!(study.runs[run].manifest.origin, Origin::Imported { .. });
+    let is_ours = |run: usize| !labels::is_imported(&study.runs[run]);
     let ours = || study.cases.iter().filter(|summary| is_ours(summary.run)).map(|one| one.case);
     if ours().next().is_none() {
         return String::new();

@@ -13,16 +13,19 @@ mod factors;
 pub(crate) mod failures;
 mod findings;
 mod knobs;
-pub(crate) mod labels;
+mod labels;
 mod method;
+pub(crate) mod notices;
 mod performance;
 mod portability;
 mod provenance;
 mod published;
 mod quoting;
+mod scales;
 mod search;
 mod space;
 mod sweep;
+mod verdicts;
 
 use analysis::study::Study;
 
@@ -54,7 +57,7 @@ pub(crate) fn document(study: &Study) -> Document {
     Document {
         title: labels::title(study),
         subtitle: labels::subtitle(study),
-        lead: labels::notices(study),
+        lead: notices::all(study),
         sections: vec![
             findings::section(study, &models, &searches),
             claims::section(study),

@@ -2,9 +2,9 @@
 
 use analysis::study::{Efficiency, Study, Task, group};
 
-use super::cells::{self, number};
-use super::quoting::{Rows, best_of, device, figure_of, problem};
-use super::{ceilings, portability};
+use super::cells::{bare_figure, best_of, number};
+use super::quoting::{Rows, device, problem};
+use super::{ceilings, portability, verdicts};
 use crate::model::{Axis, Bars, Figure, Number, Panel, Scale, Section, Table, Unit};
 
 /// A figure of more problems would not be read; the table has them all.
@@ -46,9 +46,8 @@ fn speedups(subject: &str, tasks: &[&Task]) -> Table {
     let columns = rows.columns(["Best of", "Time", "Default", "Speedup", "Verdict"]);
     let mut table = Table::new(format!("{} speedups", tasks[0].subject()), caption, columns);
     for speedup in speedups {
-        let results = [best_of(speedup.subject)]
-            .into_iter()
-            .chain(cells::speedup(&speedup, "faster", "slower"));
+        let results =
+            [best_of(speedup.subject)].into_iter().chain(verdicts::cells(&speedup, verdicts::word));
         table.push(rows.factors.cells(speedup.subject.summary).chain(results));
     }
     table
@@ -57,7 +56,7 @@ fn speedups(subject: &str, tasks: &[&Task]) -> Table {
 fn fraction(efficiency: &Efficiency) -> Option<Number> {
     match efficiency.fraction {
         Some(fraction) => Some(number(fraction.ok()?, Unit::Fraction)),
-        None => Some(Number::new(1.0, Unit::Fraction)),
+        None => Some(Number::fraction(1.0)),
     }
 }
 
@@ -75,7 +74,7 @@ fn efficiency_table(subject: &str, tasks: &[&Task]) -> Table {
         table.push(rows.factors.cells(summary).chain([
             records::describe(&summary.case.parameters).into(),
             best_of(efficiency.pick),
-            figure_of(summary).into(),
+            bare_figure(summary).into(),
             fraction(&efficiency).into(),
         ]));
     }

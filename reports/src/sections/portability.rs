@@ -2,8 +2,8 @@
 
 use analysis::study::{Portability, Study};
 
-use super::cells::number;
-use super::quoting::{defined, device};
+use super::cells::{defined, number};
+use super::quoting::device;
 use crate::model::{
     Axis, Cell, Figure, Lines, Number, Panel, Point, Scale, Section, Series, Style, Table, Unit,
 };
@@ -39,7 +39,7 @@ fn scores(study: &Study, workload: &Portability) -> Table {
         ),
         ["Application".to_owned()].into_iter().chain(devices).chain(["Score".to_owned()]),
     );
-    let fraction = |value| Cell::from(Number::new(value, Unit::Fraction));
+    let fraction = |value| Cell::from(Number::fraction(value));
     for application in &workload.applications {
         let efficiencies =
             application.efficiencies.iter().map(|found| found.map_or("no result".into(), fraction));

@@ -3,16 +3,16 @@
 use analysis::study::{CaseSummary, Study, group};
 use records::{Conditions, Origin, Route, Run, Seconds, WallTime};
 
-use super::cells::distinct;
 use super::labels;
 use crate::model::{Block, Cell, Number, Section, Table, Unit, counted};
+use crate::wording::{distinct, joined};
 
 pub(super) fn section(study: &Study, index: usize) -> Section {
     let (run, cases) = (&study.runs[index], study.cases_of(index));
     let named = |name: &str| labels::in_run(study, index, name);
     let title = if study.runs.len() > 1 { format!("Run {}", index + 1) } else { "The run".into() };
     let mut section = Section::new(title);
-    section.push(Block::Facts { facts: facts(run) });
+    section.push(facts(run));
     section.push(devices(named("Devices"), cases));
     section.push(compilers(named("Compilers"), cases));
     section.push(disturbances(named("Disturbed cases"), cases));
@@ -28,7 +28,7 @@ fn bytes(count: u64) -> Option<Number> {
     (count > 0).then(|| Number::new(count as f64, Unit::Bytes))
 }
 
-fn facts(run: &Run) -> Vec<(String, String)> {
+fn facts(run: &Run) -> Block {
     let (manifest, host) = (&run.manifest, &run.manifest.host);
     let source = match &manifest.origin {
         Origin::Imported { program, file } => Some(format!("{file} ({program})")),
@@ -37,7 +37,7 @@ fn facts(run: &Run) -> Vec<(String, String)> {
     let threads = (host.threads > 0).then(|| counted(host.threads as usize, "thread"));
     let memory = bytes(host.memory_bytes).map(|size| size.to_string());
     let machine = [Some(host.processor.clone()), threads, memory, Some(host.system.clone())];
-    let machine: Vec<_> = machine.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+
     let environment = host.environment.iter().map(|(name, value)| format!("{name}={value}"));
     let facts = [
         ("Title", manifest.title.clone()),
@@ -47,13 +47,13 @@ fn facts(run: &Run) -> Vec<(String, String)> {
         ("Program", format!("bench-suite {}", manifest.program_version)),
         ("Commit of the suite", manifest.commit.clone().unwrap_or_default()),
         ("Back ends asked for", manifest.backends.join(", ")),
-        ("Host", machine.join(", ")),
+        ("Host", joined(machine.into_iter().flatten(), ", ")),
         ("Environment", environment.collect::<Vec<_>>().join(" ")),
     ];
     let facts = facts.into_iter().map(|(name, text)| (name.to_owned(), text));
     let missing =
         manifest.missing_backends.iter().map(|(name, why)| (format!("No {name}"), why.clone()));
-    facts.chain(missing).filter(|(_, text)| !text.is_empty()).collect()
+    Block::facts(facts.chain(missing))
 }
 
 fn devices(name: String, cases: &[CaseSummary]) -> Table {

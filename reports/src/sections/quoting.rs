@@ -1,34 +1,11 @@
-//! Naming cases and findings outside their experiment.
+//! Naming cases outside their experiment.
 
-use analysis::stats::{Difference, Stat};
 use analysis::study::{CaseSummary, Pick, Study};
 use records::describe;
 
 use super::factors::{Factor, Factors};
-use super::{cells, labels};
-use crate::model::{Cell, Number};
-
-pub fn defined(number: Stat<Number>) -> Cell {
-    number.map_or_else(|_| "undefined".into(), Cell::from)
-}
-
-/// The quoted figure of a case, without its interval.
-pub fn figure_of(summary: &CaseSummary) -> Option<Number> {
-    Some(cells::figure(summary)?.within(None))
-}
-
-pub fn word(difference: Difference) -> &'static str {
-    match difference {
-        Difference::Larger => "faster",
-        Difference::Smaller => "slower",
-        Difference::Equivalent => "the same",
-        Difference::Undecided => "undecided",
-    }
-}
-
-pub fn finding(difference: Difference) -> Cell {
-    cells::verdict(difference, "faster", "slower")
-}
+use super::labels;
+use crate::wording::joined;
 
 /// `tile=16 (best of 6)`.
 pub fn setting(pick: Pick) -> String {
@@ -36,12 +13,15 @@ pub fn setting(pick: Pick) -> String {
     if pick.out_of > 1 { format!("{parameters} (best of {})", pick.out_of) } else { parameters }
 }
 
-/// `gemm k=m=n=1024`.
+/// `, best of 6`, if it was picked among several.
+pub fn among(pick: Pick) -> String {
+    if pick.out_of > 1 { format!(", best of {}", pick.out_of) } else { String::new() }
+}
+
+/// `gemm k=64 m=64 n=128`.
 pub fn problem(summary: &CaseSummary) -> String {
-    words([
-        summary.case.workload.clone(),
-        Factors::of_problem(&[summary]).label(summary).replace(", ", " "),
-    ])
+    let sizes = Factors::of_problem(&[summary]).label(summary).replace(", ", " ");
+    joined([summary.case.workload.clone(), sizes], " ")
 }
 
 /// `tuned on cuda:nvrtc`.
@@ -56,26 +36,6 @@ pub fn implementation(summary: &CaseSummary) -> String {
 pub fn device(study: &Study, summary: &CaseSummary) -> String {
     let name = if summary.device().is_empty() { "an unnamed device" } else { summary.device() };
     labels::in_run(study, summary.run, name)
-}
-
-pub fn words(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// `3 faster, 1 undecided`.
-pub fn tally(differences: impl IntoIterator<Item = Difference>) -> String {
-    let differences: Vec<_> = differences.into_iter().collect();
-    let kinds =
-        [Difference::Larger, Difference::Equivalent, Difference::Smaller, Difference::Undecided];
-    let counts =
-        kinds.map(|kind| (differences.iter().filter(|found| **found == kind).count(), word(kind)));
-    let counts = counts.iter().filter(|(count, _)| *count > 0);
-    counts.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ")
-}
-
-/// Among how many settings it was the best, if that is more than one.
-pub fn best_of(pick: Pick) -> Cell {
-    (pick.out_of > 1).then_some(pick.out_of).into()
 }
 
 /// The leading columns of a table with one implementation and problem in each row.

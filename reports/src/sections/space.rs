@@ -9,7 +9,7 @@ use records::{Stage, Value};
 use super::factors::{Factor, Factors};
 use super::{Experiment, cells, distributions, sweep};
 use crate::model::{
-    Axis, Boxes, Cell, Figure, Headline, HeatMap, Number, Panel, Scale, Section, Table, Unit,
+    Axis, Boxes, Figure, Headline, HeatMap, Number, Panel, Scale, Section, Table, Unit,
 };
 
 const MOST_PANELS: usize = 12;
@@ -77,7 +77,7 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
             sweep::chart(experiment, &winners, Factors::of(&winners).without_parameters());
         chart.name += " best";
         chart.remark = " Each value is that of the fastest finalist.";
-        chart.figures().into_iter().for_each(|figure| section.push(figure));
+        section.extend(chart.figures());
     }
     section.push(spread(experiment, &spaces));
     for alike in group(&spaces, |space| [space.example.case.variant.clone()]) {
@@ -119,14 +119,14 @@ fn overview(
     let mut table = Table::new(format!("{} spaces", experiment.title), caption, columns);
     for space in spaces {
         let default = space.finalists.iter().find(|summary| summary.case.is_default);
-        let bare = |number: Option<Number>| Cell::from(number.map(|number| number.within(None)));
+
         let best = space.best();
         table.push(factors.cells(space.example).chain([
             space.screened.into(),
             space.slowdowns.len().into(),
-            bare(default.and_then(|summary| cells::figure(summary))),
+            default.and_then(|summary| cells::bare_figure(summary)).into(),
             best.and_then(cells::figure).into(),
-            bare(best.and_then(cells::flop_rate)),
+            best.and_then(cells::flop_rate).map(Number::without_interval).into(),
             best.map(|summary| parameters.label(summary)).into(),
         ]));
     }

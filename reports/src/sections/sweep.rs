@@ -21,8 +21,8 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
     if !launches.is_empty() {
         let factors = Factors::of(&launches);
         let chart = chart(experiment, &launches, factors.clone());
-        chart.figures().into_iter().for_each(|figure| section.push(figure));
-        achieved_occupancy(&chart).figures().into_iter().for_each(|figure| section.push(figure));
+        section.extend(chart.figures());
+        section.extend(achieved_occupancy(&chart).figures());
         if chart.axis().is_none() {
             section.push(distributions::of_cases(experiment, &launches, &factors));
         }
@@ -65,7 +65,7 @@ fn residency(summary: &CaseSummary, metric: &str) -> Option<f64> {
 }
 
 fn achieved(summary: &CaseSummary) -> Option<Number> {
-    Some(Number::new(residency(summary, "achieved_occupancy")? / 100.0, Unit::Fraction))
+    Some(Number::fraction(residency(summary, "achieved_occupancy")? / 100.0))
 }
 
 /// Empty unless the axis of `timing` is the occupancy that was asked for.
@@ -115,7 +115,7 @@ pub(super) fn table(
     let mut table = Table::new(name, caption, columns.chain(results.map(str::to_owned)));
     table.is_detail = cases.len() > MOST_ROWS_TO_READ;
     for summary in cases {
-        let rate = |read: Reading| Cell::from(read(summary).map(|rate| rate.within(None)));
+        let rate = |read: Reading| Cell::from(read(summary).map(Number::without_interval));
         let results = [
             cells::figure(summary).into(),
             rate(cells::flop_rate),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
-use reports::{Format, Templates, escape};
+use reports::{Format, Templates};
 
 use crate::fixtures::{AWKWARD, awkward, render};
 
@@ -17,34 +17,14 @@ fn html_and_its_figures_hold_no_markup_of_the_user() {
 }
 
 #[test]
-fn latex_spells_out_what_it_would_obey_or_lacks() {
-    let cases = [
-        ("50% a_b & #1 {x}", r"50\% a\_b \& \#1 \{x\}"),
-        ("[1] *", "{[}1{]} {*}"),
-        (r"\x ~^$", r"\textbackslash{}x \textasciitilde{}\textasciicircum{}\$"),
-        ("--flag", "-{}-flag"),
-        ("é e\u{301} λ 行", r"é \'{e} \ensuremath{\lambda} {[}U+884C{]}"),
-    ];
-    for (text, expected) in cases {
-        assert_eq!(escape::latex(text), expected);
-    }
+fn latex_holds_no_command_of_the_user() {
     let source = render(&awkward(), Format::Latex);
     assert!(!source.contains(r"\input"));
     assert_eq!(source.matches(r"\end{document}").count(), 1);
 }
 
 #[test]
-fn markdown_escapes_markup_and_leaves_plain_names_alone() {
-    let cases = [
-        ("cuda_syncthreads n=8 1.5 -O3", "cuda_syncthreads n=8 1.5 -O3"),
-        ("a|b <i> *c* _d_", r"a\|b \<i\> \*c\* \_d\_"),
-        ("[x](http://y)", r"\[x\](http\://y)"),
-        ("    1. one\n# two", r"1\. one \# two"),
-        ("- item", r"\- item"),
-    ];
-    for (text, expected) in cases {
-        assert_eq!(escape::markdown(text), expected);
-    }
+fn markdown_holds_no_markup_of_the_user() {
     let text = render(&awkward(), Format::Markdown);
     assert!(text.lines().filter(|line| line.contains("<img")).all(|line| {
         line.starts_with("    ") || line.matches("<img").count() == line.matches(r"\<img").count()

@@ -4,6 +4,6 @@ mod escaping;
 mod findings;
 mod fixtures;
 mod formats;
-mod numbers;
+
 mod programs;
 mod sections;

@@ -125,7 +125,7 @@ fn a_large_sweep_is_drawn_at_its_extremes() {
 }
 
 #[test]
-pub fn each_kind_of_run_is_labelled_and_a_plain_one_is_not() {
+fn each_kind_of_run_is_labelled_and_a_plain_one_is_not() {
     let mut run = run_of(fixtures::sizes);
     assert!(!render(&run, Format::Markdown).contains("\n> "));
     run.setups[0].device.kind = DeviceKind::Cpu;

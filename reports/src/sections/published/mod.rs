@@ -80,7 +80,7 @@ fn wide_table(name: &str, subject: &str, overlay: &Overlay) -> Table {
     for place in overlay.places() {
         let figures = overlay.curves.iter().map(|curve| {
             let point = curve.points.iter().find(|(at, _)| at == place);
-            Cell::from(point.map(|(_, number)| number.clone().within(None)))
+            Cell::from(point.map(|(_, number)| number.clone().without_interval()))
         });
         table.push([place.into()].into_iter().chain(figures));
     }

@@ -5,9 +5,10 @@ use records::{Selector, Value};
 use reference_data::{Dimension, Series as Published};
 
 use crate::model::{Axis, Lines, Number, Panel, Point, Scale, Series, Style, Unit};
-use crate::sections::chart::{setting_scale, value_scale};
 use crate::sections::factors::{Factor, Factors};
+use crate::sections::scales::{setting_scale, value_scale};
 use crate::sections::{Experiment, cells};
+use crate::wording::{distinct, joined};
 
 /// A panel with more published programs than this is split by back end.
 const MOST_PROGRAMS: usize = 3;
@@ -49,7 +50,7 @@ fn problem(experiment: &Experiment, comparison: &SeriesComparison) -> String {
 }
 
 fn programs<'a>(comparisons: &[&'a SeriesComparison]) -> Vec<&'a str> {
-    cells::distinct(comparisons.iter().map(|one| one.series.label.as_str()))
+    distinct(comparisons.iter().map(|one| one.series.label.as_str()))
 }
 
 fn unit(dimension: Dimension) -> Unit {
@@ -132,7 +133,7 @@ impl Overlay {
     /// Numbers in rising order; words in the order of the publication.
     pub fn places(&self) -> Vec<&Value> {
         let points = self.curves.iter().rev().flat_map(|curve| &curve.points);
-        let mut places = cells::distinct(points.map(|(at, _)| at));
+        let mut places = distinct(points.map(|(at, _)| at));
         if places.iter().all(|at| at.as_number().is_some()) {
             places.sort();
         }
@@ -187,7 +188,7 @@ impl Curve {
     fn published(experiment: &Experiment, series: &Published, named: bool, colour: usize) -> Self {
         let workload = &experiment.cases[0].case.workload;
         let number =
-            |value| cells::in_custom_of(workload, Number::new(value, unit(series.dimension)));
+            |value| cells::in_customary_unit(workload, Number::new(value, unit(series.dimension)));
         let program =
             if named { format!("{}, published", series.label) } else { "Published".into() };
         Self {
@@ -206,17 +207,23 @@ impl Curve {
     ) -> Self {
         let case = one.example.case;
         let number = |estimate| {
-            cells::in_custom_of(&case.workload, cells::number(estimate, unit(one.series.dimension)))
+            cells::in_customary_unit(
+                &case.workload,
+                cells::number(estimate, unit(one.series.dimension)),
+            )
         };
         let program = if named { format!("{}, ours", one.series.label) } else { "Ours".into() };
         Self {
-            label: joined([
-                program,
-                one.example.device().to_owned(),
-                open_factors(experiment, one)
-                    .filter(|factor| !factor.is_problem())
-                    .label(one.example),
-            ]),
+            label: joined(
+                [
+                    program,
+                    one.example.device().to_owned(),
+                    open_factors(experiment, one)
+                        .filter(|factor| !factor.is_problem())
+                        .label(one.example),
+                ],
+                ", ",
+            ),
             style: Style::Line,
             colour,
             points: one.points.iter().map(|point| (point.at.clone(), number(point.ours))).collect(),
@@ -237,8 +244,4 @@ pub(super) fn open_factors(experiment: &Experiment, comparison: &SeriesCompariso
         Factor::Target => !series.cases.names("backend") || has_siblings(),
         _ => !factor.is_in(&series.cases) && !factor.names(&series.axis),
     })
-}
-
-fn joined(parts: [String; 3]) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
 }

@@ -1,3 +1,5 @@
+//! How searches converge.
+
 use analysis::study::SearchResult;
 
 use super::{BASELINE, FEATURED, Spaces};

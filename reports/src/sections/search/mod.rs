@@ -9,9 +9,10 @@ use analysis::study::{SearchResult, SearchScenario};
 use records::SearchMode;
 
 use super::Experiment;
-use super::cells::distinct;
+
 use super::quoting::Rows;
 use crate::model::{Section, counted};
+use crate::wording::distinct;
 
 /// The strategy that the others must beat.
 pub const BASELINE: &str = "random";

@@ -1,10 +1,12 @@
+//! The tables of a search study.
+
 use analysis::stats::{Alternative, CONFIDENCE, Estimate, Stat, mean};
 use analysis::study::{NEAR_OPTIMUM, SearchResult, compare_strategies};
 
 use super::{BASELINE, Spaces};
 use crate::model::{Cell, Number, Table, Unit};
-use crate::sections::cells::{number, ratio};
-use crate::sections::quoting::{defined, figure_of, finding, tally};
+use crate::sections::cells::{bare_figure, defined, number, ratio};
+use crate::sections::verdicts::{self, tally, word};
 
 fn plain(value: Stat<f64>, unit: Unit) -> Cell {
     defined(value.map(|value| Number::new(value, unit)))
@@ -21,14 +23,14 @@ pub(super) fn winners(spaces: &Spaces) -> Table {
     );
     for scenario in spaces.scenarios {
         let verdict = match (scenario.gain, scenario.winner) {
-            (Some(gain), _) => finding(gain.difference),
+            (Some(gain), _) => verdicts::cell(gain.difference, word),
             (None, Some(winner)) if winner.summary.case.is_default => "the default won".into(),
             (None, Some(_)) => "no default was timed".into(),
             (None, None) => "no finalist was timed".into(),
         };
         table.push(spaces.rows.factors.cells(scenario.example).chain([
-            scenario.default.and_then(figure_of).into(),
-            scenario.winner.and_then(|winner| figure_of(winner.summary)).into(),
+            scenario.default.and_then(bare_figure).into(),
+            scenario.winner.and_then(|winner| bare_figure(winner.summary)).into(),
             scenario.gain.and_then(|gain| ratio(&gain)).into(),
             verdict,
         ]));
@@ -124,7 +126,7 @@ pub(super) fn against_baseline(spaces: &Spaces, strategy: &str, budget: u32) -> 
             gain.map(|gain| number(gain, Unit::Ratio)).into(),
             welch.map_or_else(
                 |undefined| undefined.to_string().into(),
-                |_| finding(comparison.difference),
+                |_| verdicts::cell(comparison.difference, word),
             ),
         ]));
     }

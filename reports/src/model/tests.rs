@@ -1,7 +1,7 @@
 //! Units and digits.
 
-use reports::model::{Cell, Document, Number, Table, Unit};
-use reports::render;
+use super::{Cell, Document, Number, Table, Unit};
+use crate::render;
 
 #[test]
 fn a_number_gets_a_sensible_prefix_and_digits() {

@@ -2,7 +2,7 @@
 
 use analysis::gate::{CaseComparison, Comparison, Decision, Verdict};
 
-use crate::comparison::change;
+use super::change;
 use crate::escape::html as xml;
 
 pub fn junit(comparison: &Comparison) -> String {

@@ -1,6 +1,10 @@
 //! The gate's verdict, as a document of its own and as a section of a report.
 
+mod junit;
+
 use analysis::gate::{CaseComparison, Comparison, Decision, Verdict};
+
+pub use junit::junit;
 
 use crate::model::{
     Axis, Bars, Block, Cell, Document, Figure, Number, Rule, Scale, Section, Table, Tone, Unit,
@@ -17,9 +21,10 @@ pub fn document(comparison: &Comparison, row_limit: usize) -> Document {
 }
 
 pub fn section(comparison: &Comparison) -> Section {
-    let mut section = Section::new("Comparison with the baseline");
-    blocks(comparison, usize::MAX).into_iter().for_each(|block| section.push(block));
-    section
+    Section {
+        blocks: blocks(comparison, usize::MAX),
+        ..Section::new("Comparison with the baseline")
+    }
 }
 
 fn blocks(comparison: &Comparison, row_limit: usize) -> Vec<Block> {
@@ -29,7 +34,7 @@ fn blocks(comparison: &Comparison, row_limit: usize) -> Vec<Block> {
     });
     let mut blocks = vec![
         notice(comparison),
-        Block::Facts { facts: facts(comparison) },
+        facts(comparison),
         table("comparison", "Cases that differ, worst first", &notable, row_limit).into(),
         figure(comparison).into(),
         table("comparison-rest", "Cases with nothing to report", &calm, row_limit).detail().into(),
@@ -80,8 +85,7 @@ fn why_undecided(comparison: &Comparison) -> &'static str {
     }
 }
 
-fn facts(comparison: &Comparison) -> Vec<(String, String)> {
-    let percent = |fraction| Number::new(fraction, Unit::Fraction);
+fn facts(comparison: &Comparison) -> Block {
     let baseline = match comparison.baseline.as_slice() {
         [] => None,
         [only] => Some(only.clone()),
@@ -96,7 +100,11 @@ fn facts(comparison: &Comparison) -> Vec<(String, String)> {
     let detectable = comparison.detectable_slowdown.zip(comparison.worst_detectable_slowdown);
     let detectable =
         detectable.map_or("unknown, as no case could be tested".to_owned(), |(usual, worst)| {
-            format!("{} in the median case, {} in the noisiest", percent(usual), percent(worst))
+            format!(
+                "{} in the median case, {} in the noisiest",
+                Number::fraction(usual),
+                Number::fraction(worst)
+            )
         });
     let has_own = comparison.cases.iter().any(|case| case.threshold != comparison.threshold);
     let own = if has_own { ", or an experiment's own" } else { "" };
@@ -104,11 +112,11 @@ fn facts(comparison: &Comparison) -> Vec<(String, String)> {
     let facts = [
         ("Baseline", baseline),
         ("New run", Some(comparison.new.clone())),
-        ("Threshold", Some(format!("{}{own}", percent(comparison.threshold)))),
+        ("Threshold", Some(format!("{}{own}", Number::fraction(comparison.threshold)))),
         ("Geometric mean", mean),
         ("Smallest slowdown caught 9 times in 10", has_baseline.then_some(detectable)),
     ];
-    facts.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
+    Block::facts(facts.map(|(name, value)| (name, value.unwrap_or_default())))
 }
 
 fn table(name: &str, caption: &str, cases: &[&CaseComparison], row_limit: usize) -> Table {
@@ -133,7 +141,7 @@ fn table(name: &str, caption: &str, cases: &[&CaseComparison], row_limit: usize)
     table
 }
 
-pub(crate) fn change(case: &CaseComparison) -> Option<Number> {
+fn change(case: &CaseComparison) -> Option<Number> {
     let interval = case.interval.map(|[low, high]| (low - 1.0, high - 1.0));
     Some(Number::new(case.ratio? - 1.0, Unit::Change).within(interval))
 }

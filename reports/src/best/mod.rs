@@ -1,15 +1,18 @@
 //! What `tune` found: the best configuration of each space, as text, JSON or a C header.
 
-use std::collections::HashSet;
+mod header;
 
 use analysis::stats::Difference;
 use analysis::study::{CaseSummary, SearchScenario, Study};
-use records::{Run, Settings, Value, describe};
+use records::{Run, Settings, describe};
 use serde::Serialize;
+
+pub use header::header;
 
 use crate::model::{Block, Cell, Document, Table};
 use crate::render;
 use crate::sections::{cells, failures};
+use crate::wording::{distinct, listed};
 
 /// A space's fastest finalist, in rounds that had no part in picking the finalists.
 struct Best<'a> {
@@ -40,14 +43,11 @@ impl Best<'_> {
 
 pub fn text(run: &Run) -> String {
     each_best(run, |study, bests| {
-        let devices = cells::distinct(bests.iter().map(|best| best.winner.device().to_owned()));
+        let devices = distinct(bests.iter().map(|best| best.winner.device().to_owned()));
         let columns =
             ["Experiment", "Variant", "Back end", "Problem", "Best", "Time", "Gain", "Verdict"];
-        let mut table = Table::new(
-            "best",
-            format!("The best configurations on {}", cells::listed(&devices)),
-            columns,
-        );
+        let mut table =
+            Table::new("best", format!("The best configurations on {}", listed(&devices)), columns);
         for best in &bests {
             let case = best.winner.case;
             let words = [
@@ -123,85 +123,5 @@ fn configuration<'a>(best: &Best<'a>) -> Configuration<'a> {
             .map(|interval| [interval.low, interval.high]),
         verdict: best.verdict(),
         is_exhaustive: scenario.is_exhaustive,
-    }
-}
-
-/// A macro for each parameter, named for its experiment and for whatever else tells its space apart.
-pub fn header(run: &Run) -> String {
-    each_best(run, |_, bests| {
-        let mut text =
-            "/* The best configurations that `bench-suite tune` found. */\n#pragma once\n"
-                .to_owned();
-        let mut taken = HashSet::new();
-        for best in &bests {
-            let case = best.winner.case;
-            let about = format!(
-                "{} {} on {}: {}",
-                case.workload,
-                describe(&case.problem),
-                best.winner.device(),
-                best.verdict()
-            );
-            text += &format!(
-                "\n/* {} */\n",
-                about.replace(
-                    |character: char| !(character.is_alphanumeric()
-                        || " =:.,()-_".contains(character)),
-                    "_"
-                )
-            );
-            let prefix = prefix(best.winner, &bests);
-            for (parameter, value) in &case.parameters {
-                let mut name = identifier(&format!("TUNED_{prefix}_{parameter}"));
-                while !taken.insert(name.clone()) {
-                    name.push('_');
-                }
-                text += &format!("#define {name} {}\n", literal(value));
-            }
-        }
-        text
-    })
-}
-
-fn prefix(winner: &CaseSummary<'_>, bests: &[Best<'_>]) -> String {
-    let labels = |summary: &CaseSummary<'_>| {
-        let case = summary.case;
-        let problem = case.problem.iter().map(|(axis, value)| format!("{axis}{value}"));
-        let cache = case.cache.map(|cache| format!("{cache:?}"));
-        [case.variant.clone(), case.target()]
-            .into_iter()
-            .chain(problem)
-            .chain(cache)
-            .collect::<Vec<_>>()
-    };
-    let siblings =
-        bests.iter().filter(|best| best.winner.case.experiment == winner.case.experiment);
-    let siblings: Vec<_> = siblings.map(|best| labels(best.winner)).collect();
-    let telling = labels(winner)
-        .into_iter()
-        .filter(|label| siblings.iter().any(|sibling| !sibling.contains(label)));
-    std::iter::once(winner.case.experiment.clone()).chain(telling).collect::<Vec<_>>().join("_")
-}
-
-fn identifier(words: &str) -> String {
-    words.to_ascii_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_")
-}
-
-fn literal(value: &Value) -> String {
-    match value {
-        Value::Int(number) if *number < 0 => format!("({number})"),
-        Value::Int(number) => number.to_string(),
-        Value::Float(number) => format!("({number:?})"),
-        Value::Bool(truth) => u8::from(*truth).to_string(),
-        Value::Text(text) => {
-            let escape = |byte: u8| {
-                if byte.is_ascii_alphanumeric() || b" _-".contains(&byte) {
-                    char::from(byte).to_string()
-                } else {
-                    format!("\\{byte:03o}")
-                }
-            };
-            format!("\"{}\"", text.bytes().map(escape).collect::<String>())
-        }
     }
 }

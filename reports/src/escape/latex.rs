@@ -1,69 +1,8 @@
-//! Users' text stays text, in every format.
+//! Text for pdflatex.
 
 use std::fmt::Write;
 
-/// Line ends and tabs become spaces. Characters that would steer a terminal, reverse the text
-/// around them or be illegal in XML become U+FFFD.
-pub fn plain(text: &str) -> String {
-    text.chars().map(visible).collect()
-}
-
-fn visible(letter: char) -> char {
-    match letter {
-        '\n' | '\r' | '\t' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',
-        _ if letter.is_control() => '\u{fffd}',
-        _ => letter,
-    }
-}
-
-/// For the content and the quoted attributes of HTML, SVG and other XML.
-pub fn html(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            '\'' => escaped.push_str("&#39;"),
-            _ => escaped.push(visible(letter)),
-        }
-    }
-    escaped
-}
-
-/// For GitHub's Markdown, in paragraphs and in table cells.
-pub fn markdown(text: &str) -> String {
-    let letters: Vec<char> = text.trim_start().chars().map(visible).collect();
-    let mut escaped = String::with_capacity(text.len());
-    for (index, &letter) in letters.iter().enumerate() {
-        let (before, after) = (&letters[..index], &letters[index + 1..]);
-        let in_word = |side: Option<&char>| side.is_some_and(|letter| letter.is_alphanumeric());
-        let ends_word = after.first().is_none_or(|next| *next == ' ');
-        let is_markup = match letter {
-            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' | '#' => true,
-            '_' => !(in_word(before.last()) && in_word(after.first())),
-            '-' | '=' => before.is_empty(),
-            '+' => before.is_empty() && ends_word,
-            '.' if before.ends_with(&['w'; 3]) => true,
-            '.' | ')' => ends_word && index <= 9 && before.iter().all(char::is_ascii_digit),
-            ':' => after.starts_with(&['/'; 2]),
-            _ => false,
-        };
-        if is_markup {
-            escaped.push('\\');
-        }
-        escaped.push(letter);
-    }
-    escaped
-}
-
-/// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
-pub fn spreadsheet(text: &str) -> String {
-    let text = plain(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-}
+use super::plain;
 
 /// A word longer than this gets places to break, or it would run out of its column.
 const LONGEST_UNBROKEN: usize = 14;
@@ -75,22 +14,22 @@ pub fn latex(text: &str) -> String {
         if index > 0 {
             escaped.push(' ');
         }
-        push_latex_word(&mut escaped, word);
+        push_word(&mut escaped, word);
     }
     escaped
 }
 
-fn push_latex_word(escaped: &mut String, word: &str) {
+fn push_word(escaped: &mut String, word: &str) {
     let is_long = word.chars().count() > LONGEST_UNBROKEN;
     let mut letters = word.chars().peekable();
     let mut unbroken = 0;
     while let Some(letter) = letters.next() {
-        match letters.peek().copied().and_then(latex_accent) {
+        match letters.peek().copied().and_then(accent_of) {
             Some(accent) if letter.is_ascii_alphabetic() => {
                 letters.next();
                 let _ = write!(escaped, "\\{accent}{{{letter}}}");
             }
-            _ => push_latex_letter(escaped, letter),
+            _ => push_letter(escaped, letter),
         }
         // `--` and `,,` are ligatures.
         if matches!(letter, '-' | ',') && letters.peek() == Some(&letter) {
@@ -106,7 +45,7 @@ fn push_latex_word(escaped: &mut String, word: &str) {
 }
 
 /// The command for a combining accent, which is how macOS spells accented file names.
-fn latex_accent(mark: char) -> Option<char> {
+fn accent_of(mark: char) -> Option<char> {
     let marks =
         "\u{300}\u{301}\u{302}\u{303}\u{304}\u{306}\u{307}\u{308}\u{30a}\u{30b}\u{30c}\u{327}";
     marks.chars().zip("`'^~=u.\"rHvc".chars()).find(|(known, _)| *known == mark).map(|pair| pair.1)
@@ -140,8 +79,8 @@ const GREEK: [&str; 25] = [
     "omega",
 ];
 
-fn push_latex_letter(escaped: &mut String, letter: char) {
-    let _ = match (letter, latex_command(letter)) {
+fn push_letter(escaped: &mut String, letter: char) {
+    let _ = match (letter, command_for(letter)) {
         (_, Some(command)) => escaped.write_str(command),
         ('#' | '$' | '%' | '&' | '_' | '{' | '}', _) => write!(escaped, "\\{letter}"),
         // After `\\` or `\item`, these two would be read as an option.
@@ -158,7 +97,7 @@ fn push_latex_letter(escaped: &mut String, letter: char) {
     };
 }
 
-fn latex_command(letter: char) -> Option<&'static str> {
+fn command_for(letter: char) -> Option<&'static str> {
     Some(match letter {
         '\\' => r"\textbackslash{}",
         '~' => r"\textasciitilde{}",
@@ -184,4 +123,23 @@ fn latex_command(letter: char) -> Option<&'static str> {
         'Ω' => r"\ensuremath{\Omega}",
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::latex;
+
+    #[test]
+    fn what_tex_would_obey_or_lacks_is_spelt_out() {
+        let cases = [
+            ("50% a_b & #1 {x}", r"50\% a\_b \& \#1 \{x\}"),
+            ("[1] *", "{[}1{]} {*}"),
+            (r"\x ~^$", r"\textbackslash{}x \textasciitilde{}\textasciicircum{}\$"),
+            ("--flag", "-{}-flag"),
+            ("é e\u{301} λ 行", r"é \'{e} \ensuremath{\lambda} {[}U+884C{]}"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(latex(text), expected);
+        }
+    }
 }
