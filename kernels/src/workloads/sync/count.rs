@@ -17,9 +17,14 @@ static SCALED: LazyLock<Regex> = LazyLock::new(|| {
 /// The counts that `value` means on a device of `units` multiprocessors or processor threads. A
 /// range includes both ends, and is empty on a device too small for it.
 pub fn counts(axis: &str, value: &Value, units: u32) -> Result<RangeInclusive<i64>, String> {
+    if let Value::Int(count @ 1..=MOST) = *value {
+        return Ok(count..=count);
+    }
     let text: String = value.to_string().to_lowercase().split_whitespace().collect();
-    let (first, last) = text.split_once("..").unwrap_or((&text, &text));
-    let ends = count(first, units).zip(count(last, units));
+    let ends = match text.split_once("..") {
+        Some((first, last)) => count(first, units).zip(count(last, units)),
+        None => count(&text, units).map(|only| (only, only)),
+    };
     ends.filter(|(first, last)| last - first < LONGEST_RANGE).map(|(first, last)| first..=last).ok_or_else(|| {
         format!(
             "`{axis}` cannot be {value}. Give a whole number from 1 to {MOST}, one that follows the \

@@ -1,5 +1,7 @@
 //! The GPU tests, in CUDA and in SYCL.
 
+use std::cell::OnceCell;
+
 use bytemuck::{Pod, Zeroable};
 use records::{Cache, Outcome, Quantity, Status};
 
@@ -59,12 +61,17 @@ unsafe impl Pod for Report {}
 
 pub struct Gpu {
     experiment: Experiment,
-    program: Program,
+    /// Made when it is first asked for: planning makes tens of thousands of jobs and needs none.
+    program: OnceCell<Program>,
     artifact: Option<Artifact>,
 }
 
 impl Gpu {
     pub fn new(experiment: Experiment) -> Self {
+        Self { experiment, program: OnceCell::new(), artifact: None }
+    }
+
+    fn program_of(experiment: Experiment) -> Program {
         let program = (SOURCES.program(experiment.target))
             .define("PRIMITIVE", format!("{:?}", experiment.test.primitive))
             .define("ELEMENT", experiment.element.cpp_name())
@@ -76,8 +83,7 @@ impl Gpu {
         // Declared for the largest block, so that one build serves every shape.
         let largest = Shape { threads: Launch::MAX_BLOCK_THREADS, ..experiment.shape };
         let launches = tally_launches(largest, Length { warm_up: 0, repeats: 0 });
-        let program = DeviceCode::new(program, vec![launches], |id| ELEMENTS[id.0]).program;
-        Self { experiment, program, artifact: None }
+        DeviceCode::new(program, vec![launches], |id| ELEMENTS[id.0]).program
     }
 
     fn buffers(&self, shape: Shape) -> [Buffer; 3] {
@@ -206,7 +212,7 @@ impl Rig for Gpu {
     }
 
     fn program(&self) -> &Program {
-        &self.program
+        self.program.get_or_init(|| Self::program_of(self.experiment))
     }
 
     fn unroll(&self) -> usize {
@@ -224,7 +230,7 @@ impl Rig for Gpu {
             let call = self.experiment.test.primitive.in_sycl().unwrap_or_default();
             outcome.facts.insert("primitive".to_owned(), call.to_owned());
         }
-        self.artifact = Some(bench.artifact(&self.program)?);
+        self.artifact = Some(bench.artifact(self.program())?);
         self.allocate(bench, shape, units)?;
         self.check_residency(bench, shape, units)?;
         self.load(bench, vec![reset_launch(shape)])?;

@@ -90,9 +90,11 @@ impl Workload for Synchronization {
         }
         let pairs = blocks.flat_map(|blocks| threads.clone().map(move |threads| [blocks, threads]));
         let resolved = |pair: [i64; 2]| {
-            let counts =
-                ["blocks", "threads"].map(str::to_owned).into_iter().zip(pair.map(Value::Int));
-            problem.clone().into_iter().chain(counts).collect()
+            let mut problem = problem.clone();
+            problem.extend(
+                ["blocks", "threads"].map(str::to_owned).into_iter().zip(pair.map(Value::Int)),
+            );
+            problem
         };
         Ok(pairs.map(resolved).collect())
     }
