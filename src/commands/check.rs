@@ -16,9 +16,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let suite = Suite::load(&arguments.suite)?;
-    let cases = |has_gpu| {
-        Plan::new(&suite, &Selection::everything(&suite, has_gpu)).map(|plan| plan.case_count())
-    };
+    let cases = |has_gpu| Plan::check(&suite, &Selection::everything(&suite, has_gpu));
     let (with_gpu, without_gpu) = (cases(true)?, cases(false)?);
     print(&format!(
         "The suite is valid: {} experiment(s), {with_gpu} cases with every back end, {without_gpu} with no GPU.\n",

@@ -77,7 +77,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     } = arguments;
     let suite = Suite::load(&selecting.suite)?;
     // A mistake shows now, and not after hours in the queue.
-    Plan::new(&suite, &Selection::everything(&suite, true))?;
+    Plan::check(&suite, &Selection::everything(&suite, true))?;
     let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
     let out = path::absolute(out.unwrap_or_else(|| folder::default_name(&now, &suite)))?
         .components()

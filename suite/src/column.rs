@@ -1,4 +1,4 @@
-//! One parameter's value in each row of a recording.
+//! One parameter's value in each row of a recording or of a space.
 
 use std::collections::HashMap;
 

@@ -5,6 +5,7 @@
 
 mod builder;
 mod choice;
+mod column;
 mod device_lock;
 pub mod expression;
 mod file;
@@ -13,6 +14,7 @@ mod machine;
 mod mistake;
 mod online;
 mod plan;
+mod points;
 mod prebuild;
 pub mod provenance;
 pub mod replay;

@@ -14,9 +14,11 @@ use records::{Cache, Case, Outcome, Settings, Status, Work, describe};
 use serde::{Deserialize, Serialize};
 
 use crate::file::Online;
-use crate::plan::PointsBuilder;
+use crate::points::PointsBuilder;
 
 pub const MAX_CANDIDATES: usize = 1000;
+/// The axis that a case's problem gains.
+pub const LAUNCHES: &str = "launches";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
@@ -53,7 +55,7 @@ impl OnlineRun {
         };
         let launches = self.settings.launches;
         case.parameters = Settings::from([("tuning".to_owned(), mode.into())]);
-        case.problem.insert("launches".to_owned(), i64::from(launches).into());
+        case.problem.insert(LAUNCHES.to_owned(), i64::from(launches).into());
         let total = |each: Option<f64>| each.map(|each| each * f64::from(launches));
         case.work = Work { flop: total(case.work.flop), bytes: total(case.work.bytes) };
         case.name = case.label();

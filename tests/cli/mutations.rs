@@ -186,7 +186,9 @@ fn plan(text: String) -> anyhow::Result<()> {
     let suite = Suite::parse(file, shipped("examples/vector-add").as_ref())?;
     for has_gpu in [true, false] {
         let selection = Selection::everything(&suite, has_gpu);
-        for shard in Plan::new(&suite, &selection)?.split(2) {
+        let plan = Plan::new(&suite, &selection)?;
+        assert_eq!(Plan::check(&suite, &selection).ok(), Some(plan.case_count()));
+        for shard in plan.split(2) {
             shard.possible_cases().take(50).for_each(|planned| drop(planned.jobs()));
         }
     }

@@ -1,5 +1,7 @@
 //! Reading and planning suites: `check`, `list` and `run --dry-run`.
 
+use std::collections::BTreeSet;
+
 use crate::support::{Finished, Scratch, shipped};
 
 const GEMM: &str = "[[experiment]]\nname = \"g\"\nworkload = \"gemm\"\n";
@@ -94,6 +96,23 @@ fn a_plan_is_the_combinations_that_the_constraints_leave() {
     ];
     assert_eq!(plan(&suite, &[]), expected);
     assert_eq!(plan(&suite, &["--filter", "K=3 M"]), expected[3..]);
+}
+
+#[test]
+fn check_counts_each_case_of_the_plan_once() {
+    let own = "[command.own]\nrun = ['a', '{n}', '{x}']\nproblem.n = 0.5\nparameters.x = 0.5\n\
+               [[experiment]]\nname = 'g'\nworkload = 'own'\nmeasure.cache = ['cold', 'warm']\n\
+               problem = [{ n = [1, 1.0, 2] }, { n = 2.0 }]\nsweep = [{ x = [3, 3.0] }, { x = [3.0, 4] }]";
+    let sizes: Vec<u32> = (1..=50).collect();
+    // More than are made without being counted first.
+    let large = format!(
+        "{GEMM}backends = 'cpu'\nproblem = {{ m = {sizes:?}, n = {sizes:?} }}\nconstraints = 'm != k'"
+    );
+    for (suite, cases) in [(own, 4), (&large, 2450)] {
+        check(suite).exits(0).prints(&format!(" {cases} cases"));
+        let names = plan(suite, &[]);
+        assert_eq!((names.len(), BTreeSet::from_iter(&names).len()), (cases, cases));
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Axes with their values, checked against a workload's.
 
-use kernels::{Axis, Domain};
-use records::Value;
+use kernels::{Axis, DefaultValue, Domain};
+use records::{Settings, Value};
 
 use super::spanned::{At, Many};
 use super::wire::WireGrid;
@@ -88,6 +88,23 @@ impl Scope<'_> {
             ))
         }
     }
+}
+
+/// The default of each axis that has one. `preferred` comes before the axes' own.
+pub fn defaults(axes: &[Axis], preferred: Settings) -> Settings {
+    let mut settings = preferred;
+    settings.retain(|name, _| axes.iter().any(|axis| axis.name == *name));
+    for axis in axes {
+        let default = match &axis.default {
+            DefaultValue::Value(value) => Some(value),
+            DefaultValue::SameAs(leader) => settings.get(*leader),
+            DefaultValue::Absent => None,
+        };
+        if let Some(value) = default.filter(|_| !settings.contains_key(&axis.name)).cloned() {
+            settings.insert(axis.name.clone(), value);
+        }
+    }
+    settings
 }
 
 fn outside(axis: &Axis, written: &At<&Value>) -> Mistake {

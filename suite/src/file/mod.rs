@@ -20,9 +20,10 @@ use kernels::Workload;
 use records::{Claim, SuiteFile, TuneRequest};
 
 pub use experiment::{Design, Experiment};
-pub use grid::Grid;
+pub use formula::Formula;
+pub use grid::{Grid, defaults};
 pub use measure::Measure;
-pub use search::{Online, Search, Tuning, candidates};
+pub use search::{Online, Search, Tuning};
 
 use self::attachments::Attachments;
 use self::experiment::Context;

@@ -1,6 +1,5 @@
 //! How an experiment's parameters are searched: offline, or while the kernel is in use.
 
-use kernels::Axis;
 use records::SearchMode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +10,11 @@ use crate::mistake::Mistake;
 
 const MAX_BUDGET: u32 = 1_000_000;
 const MAX_SEEDS: u32 = 1000;
+const MAX_FINALISTS: u32 = 1000;
 const MAX_LAUNCHES: u32 = 100_000_000;
+/// With no strategy named, a space up to this size is measured whole.
+const SMALL_SPACE: usize = 256;
+const EXHAUSTIVE: &str = "exhaustive";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -87,6 +90,49 @@ impl Default for Search {
     }
 }
 
+/// What follows from the `size` of a space.
+impl Search {
+    /// Each strategy at each of its budgets.
+    pub fn strategies_and_budgets(&self, size: usize) -> Vec<(&'static str, u32)> {
+        let Self { strategies, budgets, .. } = self;
+        let is_small = size <= SMALL_SPACE && budgets.is_empty();
+        let chosen = [if is_small { EXHAUSTIVE } else { tuning::DEFAULT_STRATEGY }];
+        let mut pairs = Vec::new();
+        for &strategy in if strategies.is_empty() { &chosen[..] } else { strategies } {
+            let own = [if strategy == EXHAUSTIVE { size as u32 } else { tuning::DEFAULT_BUDGET }];
+            let budgets = if budgets.is_empty() { &own[..] } else { budgets };
+            pairs.extend(budgets.iter().map(|budget| (strategy, *budget)));
+        }
+        pairs
+    }
+
+    /// Of all searches and seeds together.
+    pub fn evaluations(&self, size: usize) -> usize {
+        let of_a_seed = |(_, budget): (_, u32)| size.min(budget as usize);
+        self.strategies_and_budgets(size).into_iter().map(of_a_seed).sum::<usize>()
+            * self.seeds as usize
+    }
+
+    pub fn mode_for(&self, size: usize) -> SearchMode {
+        let cheaper =
+            if size <= self.evaluations(size) { SearchMode::Replayed } else { SearchMode::Live };
+        self.mode.unwrap_or(cheaper)
+    }
+
+    /// The most points that are screened.
+    pub fn screened(&self, size: usize) -> usize {
+        match self.mode_for(size) {
+            SearchMode::Replayed => size,
+            SearchMode::Live => size.min(self.evaluations(size)),
+        }
+    }
+
+    /// Whether the winners of searches with this budget are measured again.
+    pub fn confirms(&self, budget: u32) -> bool {
+        self.confirm.as_ref().is_none_or(|budgets| budgets.contains(&budget))
+    }
+}
+
 impl Tuning {
     /// A `space` with neither table is searched by the defaults.
     pub(super) fn check(
@@ -116,7 +162,7 @@ impl WireSearch {
         }
         search.budgets = self.budgets.as_ref().map(counts).transpose()?.unwrap_or_default();
         search.seeds = count_or(&self.seeds, MAX_SEEDS, search.seeds)?;
-        search.finalists = count_or(&self.finalists, MAX_SEEDS, search.finalists)?;
+        search.finalists = count_or(&self.finalists, MAX_FINALISTS, search.finalists)?;
         let samples = self.finalist_samples.as_ref().map(|written| count(written, 1..=MAX_SAMPLES));
         search.finalist_samples = samples.transpose()?;
         search.mode = self.mode.as_ref().map(mode).transpose()?;
@@ -162,14 +208,4 @@ fn mode(written: &At<String>) -> Result<SearchMode, Mistake> {
         "live" => Ok(SearchMode::Live),
         _ => Err(Mistake::unknown(written.span.clone(), "mode", written, ["replay", "live"])),
     }
-}
-
-/// The space that a variant offers for itself.
-pub fn candidates(axes: &[Axis]) -> super::Grid {
-    super::Grid(
-        axes.iter()
-            .filter(|axis| !axis.candidates.is_empty())
-            .map(|axis| (axis.name.clone(), axis.candidates.clone()))
-            .collect(),
-    )
 }

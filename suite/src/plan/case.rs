@@ -8,7 +8,7 @@ use kernels::{Job, Point, Target, Workload};
 use records::{Cache, Case, Settings, Stage};
 
 use crate::file::{Experiment, Measure};
-use crate::online::OnlineRun;
+use crate::online::{Mode, OnlineRun};
 
 #[derive(Clone)]
 pub struct PlannedCase {
@@ -65,7 +65,21 @@ impl PlannedCase {
         }
     }
 
-    pub fn job(&self) -> Box<dyn Job> {
+    /// A whole run of launches. An application launches back to back, so the cache stays warm.
+    pub(super) fn online(
+        experiment: &Experiment,
+        measure: &Measure,
+        untuned: &Point,
+        job: &dyn Job,
+        run: OnlineRun,
+    ) -> Self {
+        let is_default = run.mode == Mode::Untuned;
+        let mut planned = Self::new(experiment, measure, untuned, job, Cache::Warm, is_default);
+        run.describe_in(&mut planned.case);
+        Self { online: Some(run), ..planned }
+    }
+
+    fn job(&self) -> Box<dyn Job> {
         self.job_at(&self.point)
     }
 

@@ -1,52 +1,58 @@
 //! One experiment, expanded into cases or tuning spaces.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use kernels::{Axis, Job, Point, Target};
+use kernels::{Job, Point, Target};
 use records::{Cache, Settings, describe};
 
-use super::combinations::{Combinations, parameter_grids, with_defaults};
-use super::limits::Tally;
-use super::space::{PlannedSpace, PointsBuilder};
-use super::{Plan, PlannedCase, Selection};
-use crate::file::{Design, Experiment, Online, Search, Tuning};
+use super::distinct::DistinctSettings;
+use super::draft::Draft;
+use super::implementation::Implementation;
+use super::limits::MAX_CASES;
+use super::problems::Problems;
+use super::{PlannedCase, PlannedSpace, Selection};
+use crate::file::{Design, Experiment, Formula, Online, Search, Tuning};
 use crate::mistake::Mistake;
-use crate::online::{MAX_CANDIDATES, Mode, OnlineRun};
+use crate::online::{LAUNCHES, MAX_CANDIDATES, Mode, OnlineRun};
+use crate::points::PointsBuilder;
 
 pub struct Expansion<'a> {
-    pub experiment: &'a Experiment,
-    pub design: &'a Design,
-    pub selection: &'a Selection,
-    pub plan: &'a mut Plan,
-    pub tally: &'a mut Tally,
-    pub seen: HashSet<String>,
-    pub first_rejection: Option<String>,
+    experiment: &'a Experiment,
+    design: &'a Design,
+    selection: &'a Selection,
+    draft: &'a mut Draft,
+    first_rejection: Option<String>,
 }
 
-/// The parameters of one variant on one target and problem.
-struct Parameters {
-    axes: Vec<Axis>,
-    defaults: Settings,
-}
+impl<'a> Expansion<'a> {
+    pub fn new(experiment: &'a Experiment, selection: &'a Selection, draft: &'a mut Draft) -> Self {
+        let design = experiment.design(selection.has_gpu);
+        Self { experiment, design, selection, draft, first_rejection: None }
+    }
 
-impl Expansion<'_> {
-    pub fn add_all(&mut self, targets: &[Target]) -> Result<(), Mistake> {
-        let design = self.design;
-        for grid in &design.problems {
-            let problems = Combinations::new(&self.experiment.workload.description().problem, grid);
-            for problem in problems.iter(&Settings::new()) {
-                for variant in &design.variants {
-                    targets
-                        .iter()
-                        .try_for_each(|target| self.add_problem(&problem, variant, *target))?;
+    pub fn add_all(mut self, targets: &[Target]) -> Result<(), Mistake> {
+        let (workload, added_before) = (self.experiment.workload.as_ref(), self.draft.added());
+        let mut implementations: Vec<_> =
+            Implementation::all(workload, self.design, targets).collect();
+        let units = |each: &Implementation| self.selection.compute_units(each.point.target);
+        let mut problems =
+            Problems::new(self.experiment, self.design, implementations.iter().map(units));
+        while problems.advance(&mut self.draft.tally)? {
+            for implementation in &mut implementations {
+                for problem in
+                    problems.on(self.selection.compute_units(implementation.point.target))
+                {
+                    // Lent, as a copy would cost more than all the rest.
+                    std::mem::swap(&mut implementation.point.problem, problem);
+                    self.add_problem(implementation)?;
+                    std::mem::swap(&mut implementation.point.problem, problem);
                 }
             }
         }
         let needs_a_case = self.experiment.scales_down || !self.selection.may_rule_out_all;
-        match self.first_rejection.take() {
-            Some(reason) if self.seen.is_empty() && needs_a_case => {
-                Err(self.mistake("every case of this experiment is ruled out", &reason))
+        match &self.first_rejection {
+            Some(reason) if self.draft.added() == added_before && needs_a_case => {
+                Err(self.mistake("every case of this experiment is ruled out", reason))
             }
             _ => Ok(()),
         }
@@ -56,199 +62,156 @@ impl Expansion<'_> {
         self.experiment.name.mistake(message).with_help(help)
     }
 
-    fn add_problem(
-        &mut self,
-        written: &Settings,
-        variant: &str,
-        target: Target,
-    ) -> Result<(), Mistake> {
-        let Experiment { workload, name, .. } = self.experiment;
-        let Some(own) = workload.description().variant(variant, target.backend()) else {
-            return Ok(());
-        };
-        let problems = workload.problems_on(written, self.selection.compute_units(target));
-        for problem in problems.map_err(|message| name.mistake(message))? {
-            let point = Point {
-                workload: workload.description().name.clone(),
-                variant: variant.to_owned(),
-                target,
-                problem,
-                parameters: Settings::new(),
-            };
-            let axes = own.parameters_on(target);
-            let parameters = Parameters {
-                defaults: with_defaults(
-                    &axes,
-                    &workload.default_parameters(&point),
-                    Settings::new(),
-                ),
-                axes,
-            };
-            match &self.design.tuning {
-                None => self.each_valid(point, &parameters, |this, point, job| {
-                    this.add_listed(point, job, &parameters)
-                }),
-                Some(Tuning::Search(search)) => self.add_space(point, &parameters, search),
-                Some(Tuning::Online(online)) => self.add_online(point, &parameters, online),
-            }?;
+    fn add_problem(&mut self, implementation: &mut Implementation) -> Result<(), Mistake> {
+        let defaults = implementation.default_parameters(self.experiment.workload.as_ref());
+        match &self.design.tuning {
+            None => self.each_valid(implementation, &defaults, |this, point, job| {
+                this.caches(point).iter().try_for_each(|cache| {
+                    let Self { experiment, design, .. } = *this;
+                    let is_default = || point.parameters == defaults;
+                    this.draft.add_case(experiment, || {
+                        PlannedCase::new(
+                            experiment,
+                            &design.measure,
+                            point,
+                            job,
+                            *cache,
+                            is_default(),
+                        )
+                    })
+                })
+            }),
+            Some(Tuning::Search(search)) => self.add_space(implementation, &defaults, search),
+            Some(Tuning::Online(online)) => self.add_online(implementation, &defaults, online),
         }
-        Ok(())
+    }
+
+    /// Each gives a case of its own, except for another program, whose caches we cannot set.
+    fn caches(&self, point: &Point) -> &'a [Cache] {
+        let caches = &self.design.measure.caches;
+        if point.target == Target::Command { &caches[..1] } else { caches }
     }
 
     /// Visits each distinct setting of the parameters that the constraints and the workload allow.
     fn each_valid(
         &mut self,
-        mut point: Point,
-        parameters: &Parameters,
+        Implementation { point, grids, .. }: &mut Implementation,
+        defaults: &Settings,
         mut visit: impl FnMut(&mut Self, &Point, &dyn Job) -> Result<(), Mistake>,
     ) -> Result<(), Mistake> {
-        let grids = parameter_grids(self.design, &parameters.axes);
-        let mut visited = HashSet::new();
-        for grid in &grids {
-            let combinations = Combinations::new(&parameters.axes, grid);
-            self.tally.add_combinations(combinations.count(), self.experiment)?;
-            for settings in combinations.iter(&parameters.defaults) {
-                if grids.len() > 1 && !visited.insert(settings.clone()) {
-                    continue;
+        let mut visited = (grids.len() > 1).then(DistinctSettings::default);
+        for grid in &*grids {
+            self.draft.tally.add_combinations(grid.count(), self.experiment)?;
+            point.parameters.clone_from(defaults);
+            let mut constraints: Vec<&Formula> = self.design.constraints.iter().collect();
+            for index in 0..grid.count() {
+                grid.step_to(index, &mut point.parameters);
+                if index == 0 {
+                    constraints.retain(|constraint| constraint.applies_to(point));
                 }
-                point.parameters = settings;
-                match self.job_or_rejection(&point)? {
-                    Ok(job) => visit(self, &point, job.as_ref())?,
-                    Err(reason) => {
-                        self.plan.ruled_out += 1;
-                        self.first_rejection.get_or_insert_with(|| {
-                            format!(
-                                "at {} {}: {reason}",
-                                describe(&point.problem),
-                                describe(&point.parameters)
-                            )
-                        });
-                    }
+                if visited.as_mut().is_none_or(|visited| visited.insert(&point.parameters))
+                    && let Some(job) = self.job_if_valid(point, &constraints)?
+                {
+                    visit(self, point, job.as_ref())?;
                 }
             }
         }
         Ok(())
     }
 
-    fn job_or_rejection(&self, point: &Point) -> Result<Result<Box<dyn Job>, String>, Mistake> {
-        for constraint in &self.design.constraints {
-            if constraint.applies_to(point) && !constraint.holds_at(point)? {
-                return Ok(Err(format!("`{}` is false", constraint.text())));
-            }
-        }
-        Ok(self.experiment.workload.job(point))
-    }
-
-    /// The point in each state of the cache.
-    fn cases(&self, point: &Point, job: &dyn Job, parameters: &Parameters) -> Vec<PlannedCase> {
-        let (measure, is_default) = (&self.design.measure, point.parameters == parameters.defaults);
-        measure
-            .caches
-            .iter()
-            .map(|cache| PlannedCase::new(self.experiment, measure, point, job, *cache, is_default))
-            .collect()
-    }
-
-    fn add(&mut self, planned: PlannedCase) -> Result<(), Mistake> {
-        if self.seen.insert(planned.case.name.clone()) {
-            self.tally.add_cases(1, self.experiment)?;
-            self.plan.cases.push(planned);
-        }
-        Ok(())
-    }
-
-    fn add_listed(
+    fn job_if_valid(
         &mut self,
         point: &Point,
-        job: &dyn Job,
-        parameters: &Parameters,
-    ) -> Result<(), Mistake> {
-        self.cases(point, job, parameters).into_iter().try_for_each(|planned| self.add(planned))
+        constraints: &[&Formula],
+    ) -> Result<Option<Box<dyn Job>>, Mistake> {
+        for constraint in constraints {
+            if !constraint.holds_at(point)? {
+                self.reject(point, format_args!("`{}` is false", constraint.text()));
+                return Ok(None);
+            }
+        }
+        Ok(self.experiment.workload.job(point).map_err(|rule| self.reject(point, rule)).ok())
+    }
+
+    fn reject(&mut self, point: &Point, reason: impl std::fmt::Display) {
+        self.draft.rule_out();
+        self.first_rejection.get_or_insert_with(|| {
+            format!("at {} {}: {reason}", describe(&point.problem), describe(&point.parameters))
+        });
     }
 
     fn add_space(
         &mut self,
-        point: Point,
-        parameters: &Parameters,
+        implementation: &mut Implementation,
+        defaults: &Settings,
         search: &Search,
     ) -> Result<(), Mistake> {
-        let default = Point { parameters: parameters.defaults.clone(), ..point.clone() };
-        let default = self.experiment.workload.job(&default).is_ok().then_some(default.parameters);
-        let (mut points, mut count, mut examples) = (PointsBuilder::default(), 0, Vec::new());
-        self.each_valid(point, parameters, |this, point, job| {
-            if count == 0 {
-                examples = this.cases(point, job, parameters);
+        let Self { experiment, design, .. } = *self;
+        let (mut points, mut examples) = (PointsBuilder::default(), Vec::new());
+        self.each_valid(implementation, defaults, |this, point, job| {
+            if examples.is_empty() {
+                let is_default = point.parameters == *defaults;
+                examples.extend(this.caches(point).iter().map(|cache| {
+                    PlannedCase::new(experiment, &design.measure, point, job, *cache, is_default)
+                }));
             }
-            count += 1;
             points.push(&point.parameters);
+            // A space that is to be measured whole is refused as soon as it is too large.
+            let size = points.count();
+            if size as u64 == MAX_CASES + 1 && search.screened(size) == size {
+                this.draft.tally.add_cases(size as u64, experiment)?;
+            }
             Ok(())
         })?;
         // A variant with nothing to tune, such as a library, is simply measured.
-        if count <= 1 {
-            return examples.into_iter().try_for_each(|planned| self.add(planned));
+        if points.count() <= 1 {
+            return examples
+                .into_iter()
+                .try_for_each(|only| self.draft.add_case(experiment, || only));
         }
-        let points = Arc::new(
-            points.finish().map_err(|error| self.experiment.name.mistake(error.to_string()))?,
-        );
-        for example in examples {
-            let space = PlannedSpace {
-                example,
-                points: points.clone(),
-                default: default.clone(),
-                search: search.clone(),
-            };
-            if self.seen.insert(space.name()) {
-                self.tally.add_cases(space.screened() as u64, self.experiment)?;
-                self.tally.add_evaluations(space.evaluations() as u64, self.experiment)?;
-                self.plan.spaces.push(space);
-            }
-        }
-        Ok(())
+        let points = points.finish().map_err(|error| experiment.name.mistake(error.to_string()))?;
+        let default = Point { parameters: defaults.clone(), ..implementation.point.clone() };
+        let default = experiment.workload.job(&default).is_ok().then_some(default.parameters);
+        let points = Arc::new(points);
+        examples.into_iter().try_for_each(|example| {
+            let (points, default, search) = (points.clone(), default.clone(), search.clone());
+            self.draft.add_space(experiment, PlannedSpace { example, points, default, search })
+        })
     }
 
     fn add_online(
         &mut self,
-        point: Point,
-        parameters: &Parameters,
+        implementation: &mut Implementation,
+        defaults: &Settings,
         online: &Online,
     ) -> Result<(), Mistake> {
-        let untuned = Point { parameters: parameters.defaults.clone(), ..point.clone() };
-        let job = self.experiment.workload.job(&untuned).map_err(|reason| {
-            self.mistake(
-                "the default parameters are not valid, so nothing can run untuned",
-                &reason,
-            )
+        let Self { experiment, design, .. } = *self;
+        let untuned = Point { parameters: defaults.clone(), ..implementation.point.clone() };
+        if untuned.problem.contains_key(LAUNCHES) {
+            let message = format!("online tuning adds `{LAUNCHES}` to the problem, which has it");
+            return Err(self.mistake(&message, "give the workload's axis another name"));
+        }
+        let job = experiment.workload.job(&untuned).map_err(|rule| {
+            self.mistake("the default parameters are not valid, so nothing can run untuned", &rule)
         })?;
         let mut candidates = Vec::new();
-        self.each_valid(point, parameters, |this, point, _| {
+        self.each_valid(implementation, defaults, |this, point, _| {
+            if candidates.len() == MAX_CANDIDATES {
+                let message = format!("online tuning takes at most {MAX_CANDIDATES} candidates");
+                return Err(this.mistake(&message, "use `search` for a larger space"));
+            }
             candidates.push(point.parameters.clone());
-            let excess = || {
-                this.mistake(
-                    &format!("online tuning takes at most {MAX_CANDIDATES} candidates"),
-                    "use `search` for a larger space",
-                )
-            };
-            if candidates.len() > MAX_CANDIDATES { Err(excess()) } else { Ok(()) }
+            Ok(())
         })?;
         if candidates.is_empty() {
             return Ok(());
         }
         let candidates = Arc::new(candidates);
-        for mode in Mode::ALL {
-            // An application launches its kernel back to back, so the cache stays warm.
-            let mut planned = PlannedCase::new(
-                self.experiment,
-                &self.design.measure,
-                &untuned,
-                job.as_ref(),
-                Cache::Warm,
-                mode == Mode::Untuned,
-            );
+        Mode::ALL.into_iter().try_for_each(|mode| {
             let run = OnlineRun { mode, settings: online.clone(), candidates: candidates.clone() };
-            run.describe_in(&mut planned.case);
-            planned.online = Some(run);
-            self.add(planned)?;
-        }
-        Ok(())
+            self.draft.add_case(experiment, || {
+                PlannedCase::online(experiment, &design.measure, &untuned, job.as_ref(), run)
+            })
+        })
     }
 }

@@ -2,11 +2,12 @@
 
 use kernels::Target;
 
-use super::combinations::{Combinations, parameter_grids};
+use super::combinations::Combinations;
+use super::implementation::Implementation;
 use crate::file::{Design, Experiment};
 use crate::mistake::Mistake;
 
-const MAX_CASES: u64 = 200_000;
+pub const MAX_CASES: u64 = 200_000;
 /// Before constraints rule any out.
 const MAX_COMBINATIONS: u64 = 2_000_000;
 /// Of all searches and seeds. The run records each one.
@@ -39,6 +40,10 @@ fn add(
 }
 
 impl Tally {
+    pub fn cases(&self) -> usize {
+        self.cases as usize
+    }
+
     pub fn add_cases(&mut self, count: u64, experiment: &Experiment) -> Result<(), Mistake> {
         let words = ("cases", "list fewer values, or search the space on a budget");
         add((&mut self.cases, MAX_CASES), count, experiment, words)
@@ -61,26 +66,19 @@ impl Tally {
         design: &Design,
         targets: &[Target],
     ) -> Result<(), Mistake> {
-        let workload = experiment.workload.description();
-        let count = |grid| Combinations::new(&workload.problem, grid).count();
+        let workload = experiment.workload.as_ref();
+        let count = |grid| Combinations::new(&workload.description().problem, grid).count();
         let problems = total(design.problems.iter().map(count));
-        let is_listed_whole = design.tuning.is_none() && design.constraints.is_empty();
-        for (variant, target) in design
-            .variants
-            .iter()
-            .flat_map(|variant| targets.iter().map(move |target| (variant, *target)))
+        for Implementation { grids, written_combinations, .. } in
+            Implementation::all(workload, design, targets)
         {
-            let Some(own) = workload.variant(variant, target.backend()) else { continue };
-            let axes = own.parameters_on(target);
-            for grid in parameter_grids(design, &axes) {
-                let settings = Combinations::new(&axes, &grid).count();
-                // Values that this variant passes over are still read for every problem.
-                let read = settings.max(grid.longest_list() as u64);
-                self.add_combinations(problems.saturating_mul(read), experiment)?;
-                if is_listed_whole {
-                    let caches = design.measure.caches.len() as u64;
-                    self.add_cases(problems * settings * caches, experiment)?;
-                }
+            self.add_combinations(problems.saturating_mul(written_combinations), experiment)?;
+            if design.tuning.is_none() && design.constraints.is_empty() {
+                let settings = total(grids.iter().map(Combinations::count));
+                self.add_cases(
+                    problems * settings * design.measure.caches.len() as u64,
+                    experiment,
+                )?;
             }
         }
         Ok(())

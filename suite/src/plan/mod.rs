@@ -2,24 +2,34 @@
 
 mod case;
 mod combinations;
+mod distinct;
+mod draft;
 mod expansion;
+mod implementation;
 mod limits;
+mod problems;
 mod selection;
 mod space;
 mod split;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use kernels::OCCUPANCY;
 use records::{Stage, Value};
 
 pub use case::PlannedCase;
 pub use selection::{Available, Selection};
-pub use space::{PlannedSpace, PointsBuilder};
+pub use space::PlannedSpace;
 
+use self::draft::Draft;
 use self::expansion::Expansion;
 use self::limits::Tally;
 use crate::file::Suite;
+use crate::mistake::Mistake;
+
+/// A plan of more cases and spaces than this is counted before it is made, so that one past a
+/// limit is refused in little memory.
+const MADE_UNCOUNTED: usize = 2000;
 
 #[derive(Default)]
 pub struct Plan {
@@ -31,31 +41,15 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(suite: &Suite, selection: &Selection) -> anyhow::Result<Self> {
-        let experiments = suite.experiments.iter().zip(&selection.targets);
-        let mut foreseen = Tally::default();
-        for (experiment, targets) in experiments.clone() {
-            let design = experiment.design(selection.has_gpu);
-            foreseen
-                .foresee(experiment, design, targets)
-                .map_err(|mistake| suite.explain(&mistake))?;
+        if let Some(plan) = expand(suite, selection, MADE_UNCOUNTED)?.finish() {
+            return Ok(plan);
         }
-        // Constraints, searches and ranges of threads show their cases only as they are expanded.
-        let (mut plan, mut tally) = (Self::default(), Tally::default());
-        for (experiment, targets) in experiments {
-            let design = experiment.design(selection.has_gpu);
-            let mut expansion = Expansion {
-                experiment,
-                design,
-                selection,
-                plan: &mut plan,
-                tally: &mut tally,
-                seen: HashSet::new(),
-                first_rejection: None,
-            };
-            expansion.add_all(targets).map_err(|mistake| suite.explain(&mistake))?;
-        }
-        plan.link_occupancies();
-        Ok(plan)
+        Ok(expand(suite, selection, usize::MAX)?.finish().expect("there is room for all"))
+    }
+
+    /// Finds every mistake that [`Plan::new`] would, and gives the plan's [`Plan::case_count`].
+    pub fn check(suite: &Suite, selection: &Selection) -> anyhow::Result<usize> {
+        Ok(expand(suite, selection, 0)?.tally.cases())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -112,6 +106,23 @@ impl Plan {
             }
         }
     }
+}
+
+fn expand(suite: &Suite, selection: &Selection, room: usize) -> anyhow::Result<Draft> {
+    let explain = |mistake: Mistake| suite.explain(&mistake);
+    let experiments = || suite.experiments.iter().zip(&selection.targets);
+    let mut foreseen = Tally::default();
+    for (experiment, targets) in experiments() {
+        foreseen
+            .foresee(experiment, experiment.design(selection.has_gpu), targets)
+            .map_err(explain)?;
+    }
+    // Constraints, searches and ranges of threads show their cases only as they are expanded.
+    let mut draft = Draft::with_room(room);
+    for (experiment, targets) in experiments() {
+        Expansion::new(experiment, selection, &mut draft).add_all(targets).map_err(explain)?;
+    }
+    Ok(draft)
 }
 
 #[cfg(test)]

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use super::column::Column;
 use super::landscape::{Outcome, Recording};
 use super::{kernel_tuner, t4};
+use crate::column::Column;
 
 pub type Object = BTreeMap<String, Json>;
 

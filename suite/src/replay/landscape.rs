@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use records::{Settings, Value, median};
 use tuning::Space;
 
-use super::column::{Column, combinations};
+use crate::column::{Column, combinations};
 
 /// Older versions of Kernel Tuner record a failure as this time, and newer ones as more.
 const FAILURE_TIME: f64 = 1e20;

@@ -1,6 +1,5 @@
 //! Recorded tuning spaces, and searches replayed on them. Nothing here measures anything.
 
-mod column;
 mod json;
 mod kernel_tuner;
 mod landscape;
@@ -16,7 +15,6 @@ use anyhow::{Context, ensure};
 use flate2::read::MultiGzDecoder;
 use records::Run;
 
-pub(crate) use column::Column;
 pub use landscape::Landscape;
 pub use run::landscapes_of;
 pub use score::{Estimate, Score, Study};

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::ensure;
 use records::{Case, CaseResult, Quantity, Run, Stage, Status, describe};
 
-use super::column::Column;
 use super::landscape::{Landscape, Outcome, Recording};
+use crate::column::Column;
 
 /// A space for each set of timed cases that differ only in their parameters. Finalists repeat
 /// points of a space, and are left out.

@@ -7,8 +7,8 @@ use anyhow::Context;
 use records::table::{Table, key};
 use records::{Error, Value};
 
-use super::column::{Column, combinations};
 use super::landscape::{Outcome, Recording};
+use crate::column::{Column, combinations};
 
 const TIME_COLUMNS: [&str; 5] = ["time_ms", "time_s", "time_us", "time_ns", "time"];
 /// Below this, a column with a value for most rows is just a parameter of a tiny space.

@@ -14,6 +14,8 @@ pub type Screened = BTreeMap<usize, usize>;
 
 /// One seed of one strategy at one budget.
 struct Searcher {
+    strategy: &'static str,
+    budget: u32,
     seed: u64,
     search: tuning::Search,
 }
@@ -26,62 +28,63 @@ impl Runner<'_> {
         mut screened: Screened,
     ) -> anyhow::Result<Vec<PlannedCase>> {
         let mut searchers = Vec::new();
-        for (strategy, budget) in space.searches() {
+        for (strategy, budget) in space.search.strategies_and_budgets(space.size()) {
             for seed in seeds(space, self.suite.seed) {
                 let plan = tuning::Plan { strategy, budget: budget as usize, seed };
-                searchers.push(Searcher {
-                    seed,
-                    search: tuning::Search::new(&space.points.space, plan)?,
-                });
+                let search = tuning::Search::new(&space.points.space, plan)?;
+                searchers.push(Searcher { strategy, budget, seed, search });
             }
         }
         self.drive(space, &mut searchers, &mut screened)?;
+        for seeds in searchers.chunks(space.search.seeds as usize) {
+            self.record_search(space, seeds, &screened)?;
+        }
+        Ok(self.finalists(space, &searchers, &screened))
+    }
 
+    /// `seeds` share their strategy and budget.
+    fn record_search(
+        &self,
+        space: &PlannedSpace,
+        seeds: &[Searcher],
+        screened: &Screened,
+    ) -> Result<(), records::Error> {
+        let trace = |Searcher { seed, search, .. }: &Searcher| Trace {
+            seed: *seed,
+            evaluations: search.trace().evaluations.iter().map(|it| screened[&it.point]).collect(),
+        };
+        let search = Search {
+            strategy: seeds[0].strategy.to_owned(),
+            budget: seeds[0].budget,
+            mode: space.mode(),
+            space_size: space.size() as u64,
+            traces: seeds.iter().map(trace).collect(),
+        };
+        // A resumed run comes to the same traces again.
+        let writer = &mut self.ledger().writer;
+        if writer.run().searches.contains(&search) {
+            Ok(())
+        } else {
+            writer.append(Entry::Search(search))
+        }
+    }
+
+    /// The default, the fastest points, and the winners of the searches that are to be confirmed.
+    fn finalists(
+        &self,
+        space: &PlannedSpace,
+        searchers: &[Searcher],
+        screened: &Screened,
+    ) -> Vec<PlannedCase> {
         let mut ranked: Vec<(f64, usize)> =
             screened.iter().filter_map(|(point, case)| Some((self.cost(*case)?, *point))).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut finalists: BTreeSet<usize> =
-            ranked.iter().take(space.finalists()).map(|(_, point)| *point).collect();
-        for ((strategy, budget), seeds) in
-            space.searches().into_iter().zip(searchers.chunks(space.seeds() as usize))
-        {
-            if space.confirms(budget) {
-                finalists.extend(
-                    seeds
-                        .iter()
-                        .filter_map(|searcher| searcher.search.trace().best())
-                        .map(|(point, _)| point),
-                );
-            }
-            let trace = |searcher: &Searcher| Trace {
-                seed: searcher.seed,
-                evaluations: searcher
-                    .search
-                    .trace()
-                    .evaluations
-                    .iter()
-                    .map(|evaluation| screened[&evaluation.point])
-                    .collect(),
-            };
-            let search = Search {
-                strategy: strategy.to_owned(),
-                budget,
-                mode: space.mode(),
-                space_size: space.size() as u64,
-                traces: seeds.iter().map(trace).collect(),
-            };
-            // A resumed run comes to the same traces again.
-            let mut ledger = self.ledger();
-            if !ledger.writer.run().searches.contains(&search) {
-                ledger.writer.append(Entry::Search(search))?;
-            }
-        }
-        let leaders = finalists.into_iter().map(|point| space.case(point, Stage::Finalist));
-        Ok(space
-            .baseline()
-            .into_iter()
-            .chain(leaders.filter(|planned| !planned.case.is_default))
-            .collect())
+        let fastest = ranked.iter().take(space.search.finalists as usize).map(|(_, point)| *point);
+        let confirmed = searchers.iter().filter(|searcher| space.search.confirms(searcher.budget));
+        let winners = confirmed.filter_map(|searcher| Some(searcher.search.trace().best()?.0));
+        let points: BTreeSet<usize> = fastest.chain(winners).collect();
+        let leaders = points.into_iter().map(|point| space.case(point, Stage::Finalist));
+        space.baseline().into_iter().chain(leaders.filter(|it| !it.case.is_default)).collect()
     }
 
     /// Advances all searches together, so that the points that any is sure to need compile at once.
@@ -125,5 +128,5 @@ impl Runner<'_> {
 fn seeds(space: &PlannedSpace, suite_seed: u64) -> impl Iterator<Item = u64> {
     let hash = kernels::compile::hash_of(&(suite_seed, space.name()));
     let first = u64::from_str_radix(&hash[..8], 16).expect("a hash is hexadecimal");
-    first..first + u64::from(space.seeds())
+    first..first + u64::from(space.search.seeds)
 }

@@ -6,6 +6,7 @@ use records::{Settings, Value, Work};
 use super::wire::WireFormula;
 use super::{check_identifier, entries};
 use crate::file::formula::{CONTEXT, Formula};
+use crate::file::grid::defaults;
 use crate::file::spanned::{At, Named, Scalar};
 use crate::file::wire::WireGrid;
 use crate::mistake::Mistake;
@@ -110,20 +111,13 @@ pub fn literal(value: &Value) -> String {
 
 /// The point of a workload with every default, on its first back end.
 pub fn default_point(description: &Description) -> Point {
-    let defaults = |axes: &[Axis]| -> Settings {
-        let default = |axis: &Axis| match &axis.default {
-            DefaultValue::Value(value) => Some((axis.name.clone(), value.clone())),
-            _ => None,
-        };
-        axes.iter().filter_map(default).collect()
-    };
     let variant = &description.variants[0];
     Point {
         workload: description.name.clone(),
         variant: variant.name.clone(),
         target: variant.backends[0].targets().next().expect("a back end has a target"),
-        problem: defaults(&description.problem),
-        parameters: defaults(&variant.parameters),
+        problem: defaults(&description.problem, Settings::new()),
+        parameters: defaults(&variant.parameters, Settings::new()),
     }
 }
 
