@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::Context;
 use kernels::compile::Store;
 use kernels::{Failure, Lane, Target};
+use records::Case;
 
 use crate::builder::{Builder, Unit};
-use crate::plan::{Available, Plan};
+use crate::plan::{Available, Plan, PlannedSpace};
 use crate::toolchains::{Toolchains, write_index};
 use crate::{Interrupt, Progress};
 
@@ -19,7 +20,7 @@ pub struct Prebuilder(Toolchains);
 pub struct Prebuilt {
     pub kernels: usize,
     /// Each kernel that did not compile, by the first case that needs it.
-    pub failures: Vec<(records::Case, Failure)>,
+    pub failures: Vec<(Case, Failure)>,
     /// What the machine that runs them needs besides the folder.
     pub notes: Vec<String>,
 }
@@ -51,21 +52,7 @@ impl Prebuilder {
                 space.size()
             );
         }
-        let mut units: BTreeMap<String, (Unit, records::Case)> = BTreeMap::new();
-        for planned in plan.possible_cases() {
-            let (jobs, target) = (planned.jobs(), planned.point.target);
-            let own: Result<Vec<Unit>, String> = jobs
-                .iter()
-                .flat_map(|job| job.programs())
-                .map(|program| self.0.unit(target, program, planned.compile_time_limit))
-                .collect();
-            for unit in own
-                .and_then(|own| Ok(own.into_iter().chain(self.0.support_unit(target.lane())?)))
-                .map_err(anyhow::Error::msg)?
-            {
-                units.entry(unit.key.clone()).or_insert_with(|| (unit, planned.case.clone()));
-            }
-        }
+        let units = self.units_of(plan).map_err(anyhow::Error::msg)?;
         anyhow::ensure!(
             !units.is_empty(),
             "there is nothing to build: no compiler for this suite's back ends is installed, and `cpu` needs none"
@@ -87,17 +74,44 @@ impl Prebuilder {
             }
             progress.advance(1);
         }
+        let notes = self.export_runtimes(plan, &builder, &store)?;
+        Ok(Prebuilt { notes, kernels: units.len() - failures.len(), failures })
+    }
+
+    /// Each by its key, with the first case that needs it.
+    fn units_of(&mut self, plan: &Plan) -> Result<BTreeMap<String, (Unit, Case)>, String> {
+        let mut units = BTreeMap::new();
+        for planned in plan.possible_cases() {
+            let mut add = |unit: Unit| {
+                units.entry(unit.key.clone()).or_insert_with(|| (unit, planned.case.clone()));
+            };
+            let target = planned.point.target;
+            for program in planned.jobs().iter().flat_map(|job| job.programs()) {
+                add(self.0.unit(target, program, planned.compile_time_limit)?);
+            }
+            self.0.support_unit(target.lane())?.into_iter().for_each(add);
+        }
+        Ok(units)
+    }
+
+    /// Copies the libraries of SYCL runtimes beside the kernels, and says which cannot go with them.
+    fn export_runtimes(
+        &mut self,
+        plan: &Plan,
+        builder: &Builder,
+        store: &Store,
+    ) -> anyhow::Result<Vec<String>> {
+        let cases = plan.cases.iter().chain(plan.spaces.iter().map(PlannedSpace::example));
         let mut notes = Vec::new();
-        for target in units.values().map(|(unit, _)| unit.toolchain.target).collect::<BTreeSet<_>>()
-        {
+        for target in cases.map(|planned| planned.point.target).collect::<BTreeSet<_>>() {
             let Ok(Some(support)) = self.0.support_unit(target.lane()) else { continue };
             if let Ok(artifact) = builder.wait_for(&support.key)? {
-                support.toolchain.export_runtime(&artifact, &store).map_err(anyhow::Error::msg)?;
+                support.toolchain.export_runtime(&artifact, store).map_err(anyhow::Error::msg)?;
             }
             notes.extend(support.toolchain.reason_to_stay_installed().map(|reason| {
                 format!("{target} must also be installed where these kernels run: {reason}")
             }));
         }
-        Ok(Prebuilt { notes, kernels: units.len() - failures.len(), failures })
+        Ok(notes)
     }
 }
