@@ -110,6 +110,7 @@ fn a_signal_to_every_process_as_from_slurm_fails_no_case() {
     let mut child = start_hung_run(&scratch);
     let worker = processes_in(&scratch).into_iter().find(|process| *process != child.id());
     send(worker.unwrap(), libc::SIGTERM);
+    wait_until("the worker end", || processes_in(&scratch).len() == 1);
     send(child.id(), libc::SIGTERM);
     child.wait().unwrap();
     assert_eq!(scratch.open("run").cases[0].status(), Status::Pending);

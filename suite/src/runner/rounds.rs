@@ -1,6 +1,7 @@
 //! Giving cases their rounds.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use kernels::Lane;
 use kernels::compile::{hash_of, hash_of_file};
@@ -10,8 +11,11 @@ use records::{Case, Entry, Outcome, Round, Status};
 use super::attempt::DeviceWorker;
 use super::{Runner, schedule};
 use crate::builder::Unit;
-use crate::interrupt::{Interrupted, POLL};
+use crate::interrupt::Interrupted;
 use crate::plan::PlannedCase;
+
+/// How much later than its workers a run may get a signal that is sent to them all.
+const SIGNAL_LAG: Duration = Duration::from_millis(300);
 
 /// A planned case that is entered in the run.
 pub struct Entered<'a> {
@@ -113,14 +117,6 @@ impl Runner<'_> {
                 self.compiling(|machine| machine.builder.wait_for_all())?;
             }
             let outcome = self.attempt(case, round, worker)?;
-            // Slurm and systemd signal every process of a job. A worker or compiler that dies of
-            // that, a moment before the signal reaches us, says nothing about the case.
-            if matches!(outcome.status, Status::Crashed | Status::Failed) {
-                std::thread::sleep(4 * crate::interrupt::POLL);
-            }
-            if outcome.status.is_failure() {
-                self.machine.interrupt.check()?;
-            }
             self.check_not_stopped(outcome.status)?;
             self.record(case, round, outcome)?;
         }
@@ -131,7 +127,7 @@ impl Runner<'_> {
     /// has not failed, and is left for `--resume`.
     fn check_not_stopped(&self, status: Status) -> Result<(), Interrupted> {
         if matches!(status, Status::Crashed | Status::Failed) {
-            std::thread::sleep(2 * POLL);
+            std::thread::sleep(SIGNAL_LAG);
         }
         if status.is_failure() { self.machine.interrupt.check() } else { Ok(()) }
     }
