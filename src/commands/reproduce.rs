@@ -31,16 +31,8 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let original = report::open(&arguments.run)?;
     let manifest = &original.manifest;
-    let file =
-        manifest.suite.clone().context("this run was imported, so it has no suite to repeat")?;
-    let path = PathBuf::from(&file.file_name);
-    let mut suite = Suite::parse(file, "".as_ref())?;
-    suite.seed = manifest.seed;
-    if let Some(request) = &manifest.tune {
-        suite.tune_everything(request.clone())?;
-    }
-
-    let selecting = Selecting { suite: path, backend: Vec::new(), filter: None };
+    let suite = Suite::of_run(manifest)?;
+    let selecting = Selecting { suite: arguments.run.clone(), backend: Vec::new(), filter: None };
     let mut run = run::Arguments {
         out: arguments.out,
         kernels: arguments.kernels,

@@ -42,7 +42,7 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
         suite: Some(suite.file.clone()),
         seed: suite.seed,
         host: host(),
-        commit: commit(&suite.folder),
+        commit: suite.is_in_folder.then(|| commit(&suite.folder)).flatten(),
         without_gpu: !selection.has_gpu
             && suite.experiments.iter().any(|experiment| experiment.scales_down),
         missing_backends: selection.missing.clone(),
@@ -67,7 +67,7 @@ fn varying_axes(design: &Design) -> Vec<String> {
     axes
 }
 
-pub fn host() -> Host {
+fn host() -> Host {
     let kernel = |name: &str| {
         fs::read_to_string(Path::new("/proc/sys/kernel").join(name))
             .unwrap_or_default()
@@ -93,6 +93,9 @@ fn commit(folder: &Path) -> Option<String> {
         .arg("-C")
         .arg(folder)
         .args(["rev-parse", "HEAD"])
+        // Git sets these for its hooks, and they would name another repository.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_COMMON_DIR")
         .stdin(Stdio::null())
         .output()
         .ok()?;

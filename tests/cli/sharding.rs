@@ -1,10 +1,12 @@
 //! `--shard`, `--devices`, `merge` and `reproduce`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
 
 use records::Run;
 
-use crate::support::Scratch;
+use crate::measuring::probe_suite;
+use crate::support::{Finished, Scratch};
 
 pub const SUITE: &str = r#"
 [measure]
@@ -161,4 +163,24 @@ fn a_reproduced_run_has_the_files_and_the_search_of_the_first() {
     let (first, second) = (scratch.open("first"), scratch.open("second"));
     assert!(first.cases.iter().any(|result| result.case.workload == "convolution"));
     assert_eq!((names(&second), second.searches), (names(&first), first.searches));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_run_names_no_commit_but_that_of_its_suite() {
+    let scratch = Scratch::with_toolchains();
+    let commit_in = |folder: &str| {
+        let script = "git init -q && git -c user.name=test -c user.email=test commit -q --allow-empty -m \"$PWD\" && git rev-parse HEAD";
+        let mut shell = Command::new("sh");
+        let head = Finished::of(shell.args(["-c", script]).current_dir(scratch.path(folder)));
+        head.exits(0).stdout.trim().to_owned()
+    };
+    scratch.write("study/suite.toml", probe_suite("cpu", "{ microseconds = 1 }"));
+    let [of_suite, _] = ["study", ""].map(commit_in);
+    let mut in_a_hook = scratch.command(&["run", "study/suite.toml", "--out", "first"]);
+    Finished::of(in_a_hook.env("GIT_DIR", scratch.path(".git"))).exits(0);
+    assert_eq!(scratch.open("first").manifest.commit, Some(of_suite));
+
+    scratch.run(&["reproduce", "first", "--out", "second"]);
+    assert_eq!(scratch.open("second").manifest.commit, None);
 }

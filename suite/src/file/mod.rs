@@ -16,8 +16,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Context as _;
 use kernels::Workload;
-use records::{Claim, SuiteFile, TuneRequest};
+use records::{Claim, Manifest, SuiteFile, TuneRequest};
 
 pub use experiment::{Design, Experiment};
 pub use formula::Formula;
@@ -36,7 +37,9 @@ const DEFAULT_SEED: u64 = 1;
 pub struct Suite {
     pub file: SuiteFile,
     /// What paths in the suite are relative to.
-    pub folder: PathBuf,
+    pub(crate) folder: PathBuf,
+    /// Whether it was read from `folder`, and is no copy that a run kept.
+    pub(crate) is_in_folder: bool,
     pub title: String,
     pub seed: u64,
     pub experiments: Vec<Experiment>,
@@ -51,10 +54,21 @@ impl Suite {
     pub fn load(path: &Path) -> anyhow::Result<Self> {
         let text = records::text::read(path, LIMIT_MIB)?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self::parse(
-            SuiteFile { file_name, text, ..SuiteFile::default() },
-            path.parent().unwrap_or(Path::new("")),
-        )
+        let file = SuiteFile { file_name, text, ..SuiteFile::default() };
+        let suite = Self::parse(file, path.parent().unwrap_or(Path::new("")))?;
+        Ok(Self { is_in_folder: true, ..suite })
+    }
+
+    /// The suite of an earlier run, with its seed and search. Files that a run does not keep are
+    /// looked for from the current folder.
+    pub fn of_run(manifest: &Manifest) -> anyhow::Result<Self> {
+        let file = manifest
+            .suite
+            .clone()
+            .context("this run was imported, so it has no suite to repeat")?;
+        let mut suite = Self { seed: manifest.seed, ..Self::parse(file, Path::new(""))? };
+        manifest.tune.clone().map(|request| suite.tune_everything(request)).transpose()?;
+        Ok(suite)
     }
 
     /// Files that `file` already carries as attachments are not read again.
@@ -103,6 +117,7 @@ impl Suite {
         Ok(Self {
             file: SuiteFile { attachments: attachments.into_texts(), ..file.clone() },
             folder: folder.to_owned(),
+            is_in_folder: false,
             title: wire.title.unwrap_or_else(|| file.file_name.clone()),
             seed: wire.seed.unwrap_or(DEFAULT_SEED),
             claims: wire.claim.iter().map(check_claim).collect::<Result<_, _>>()?,
