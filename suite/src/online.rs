@@ -4,11 +4,9 @@
 //! validated before the clock starts. This runs in a worker.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::sync::Arc;
 use std::time::Instant;
 
-use kernels::compile::Store;
 use kernels::{Bench, Failure, Job, OCCUPANCY, Point, Workload};
 use records::{Cache, Case, Outcome, Settings, Status, Work, describe};
 use serde::{Deserialize, Serialize};
@@ -61,33 +59,32 @@ impl OnlineRun {
         case.name = case.label();
     }
 
-    /// `key` names the device, problem, candidates, sources and compiler, so that a converged value
-    /// is found again only where it still holds.
+    /// `remembered` is what an earlier search converged to. Also gives what a search of its own did.
     pub fn measure(
         &self,
         bench: &mut Bench,
         workload: &dyn Workload,
         untuned: &Point,
-        key: &str,
+        remembered: Option<&Settings>,
         seed: u64,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<(Outcome, Option<Settings>), Failure> {
         let mut outcome = Outcome::default();
         let mut validated = |bench: &mut Bench, parameters: &Settings| {
             validate(bench, workload, untuned, parameters, &mut outcome)
         };
-        let memory = ConvergedValue::at(key);
-        let remembered = memory
-            .read()
-            .filter(|parameters| self.mode == Mode::Cached && self.candidates.contains(parameters));
-        let mut candidates = match (self.mode, &remembered) {
-            (Mode::Untuned, _) => vec![validated(bench, &untuned.parameters)?.0],
-            (_, Some(parameters)) => vec![validated(bench, parameters)?.0],
-            _ => self.distinct_candidates(|parameters| validated(bench, parameters))?,
+        let settled = match self.mode {
+            Mode::Untuned => Some(&untuned.parameters),
+            Mode::Online => None,
+            Mode::Cached => remembered.filter(|parameters| self.candidates.contains(parameters)),
+        };
+        let mut candidates = match settled {
+            Some(parameters) => vec![validated(bench, parameters)?.0],
+            None => self.distinct_candidates(|parameters| validated(bench, parameters))?,
         };
 
         let mut start = Instant::now();
         let (mut best, mut launched) = (0, 0);
-        if self.mode != Mode::Untuned && remembered.is_none() {
+        if settled.is_none() {
             (best, launched) = self.search(bench, &mut candidates, seed)?;
             if self.mode == Mode::Cached {
                 // Nothing was cached yet, so that search stands for an earlier run's.
@@ -104,11 +101,8 @@ impl OnlineRun {
         if self.mode != Mode::Untuned {
             outcome.facts.insert("converged".to_owned(), describe(parameters));
             outcome.metrics.insert("tuning_launches".to_owned(), launched.into());
-            if remembered.is_none() {
-                memory.write(parameters)?;
-            }
         }
-        Ok(outcome)
+        Ok((outcome, settled.is_none().then(|| parameters.clone())))
     }
 
     /// Those that launch, with one occupancy, the highest, for each count of resident blocks.
@@ -191,30 +185,4 @@ fn validate(
         Candidate { parameters: parameters.clone(), job },
         own.metrics.get(kernels::RESIDENT_BLOCKS).map(|blocks| *blocks as u64),
     ))
-}
-
-/// A file in the user's cache.
-struct ConvergedValue {
-    store: Store,
-    path: std::path::PathBuf,
-}
-
-impl ConvergedValue {
-    fn at(key: &str) -> Self {
-        let store = Store::user_cache();
-        Self { path: store.folder().join(format!("{key}.converged")), store }
-    }
-
-    fn read(&self) -> Option<Settings> {
-        serde_json::from_slice(&fs::read(&self.path).ok()?).ok()
-    }
-
-    fn write(&self, parameters: &Settings) -> Result<(), Failure> {
-        let written = serde_json::to_vec(parameters)
-            .map_err(Into::into)
-            .and_then(|bytes| self.store.write(&self.path, &bytes));
-        written.map_err(|error| {
-            Failure::new(Status::Failed, format!("cannot write {}: {error}", self.path.display()))
-        })
-    }
 }

@@ -162,6 +162,25 @@ fn online_tuning_pays_for_its_search_once_and_never_uses_a_stale_result() {
 }
 
 #[test]
+fn a_cache_that_cannot_be_written_fails_no_case_of_online_tuning() {
+    let scratch = Scratch::bare();
+    scratch.write("cache", "a file in the place of the folder");
+    let online = suite("space.microseconds = [10, 20]\nonline.launches = 20");
+    scratch.measure(&online).exits(2).says("BENCH_SUITE_CACHE");
+    assert!(!scratch.open("run").cases.iter().any(records::CaseResult::fails_the_run));
+
+    std::fs::remove_file(scratch.path("cache")).unwrap();
+    scratch.run(&["run", "suite.toml", "--out", "run", "--resume"]).exits(0).prints("3 ok");
+}
+
+#[test]
+fn online_tuning_does_not_hide_an_axis_of_the_workload() {
+    let command = "[command.own]\nrun = ['a', '{launches}', '{x}']\nproblem.launches = 1\nparameters.x = [1, 2]";
+    let experiment = suite(&format!("online = {{}}\n{command}")).replace("probe", "own");
+    Scratch::bare().measure(&experiment).exits(2).says("another name");
+}
+
+#[test]
 fn a_case_with_nothing_to_tune_shares_its_rounds_with_the_finalists() {
     let scratch = Scratch::bare();
     let experiment = "problem.n = [8, 16]\nspace.bk = [8, 16]\nconstraints = 'n == 8 or bk == 8'";

@@ -8,11 +8,12 @@ use kernels::{Failure, Lane};
 use records::{Outcome, Status};
 
 use super::Runner;
+use super::converged::ConvergedValue;
 use super::rounds::Entered;
 use crate::device_lock::DeviceLock;
 use crate::file::Measure;
 use crate::plan::PlannedCase;
-use crate::worker::{Method, Request, Worker};
+use crate::worker::{Measured, Method, Request, Worker};
 
 /// Fields drop in order, so the worker has gone before another run gets the GPU.
 pub struct DeviceWorker {
@@ -28,7 +29,8 @@ impl Runner<'_> {
         round: u32,
         slot: &mut Option<DeviceWorker>,
     ) -> anyhow::Result<Outcome> {
-        let PlannedCase { point, sampling, time_limit, .. } = case.planned;
+        let PlannedCase { point, sampling, time_limit, higher_occupancy, online, .. } =
+            case.planned;
         let DeviceWorker { worker, .. } = match slot.take() {
             Some(worker) => slot.insert(worker),
             None => slot.insert(self.start_worker(point.target.lane())?),
@@ -39,12 +41,23 @@ impl Runner<'_> {
         };
         let own = case.keys.first().and_then(|(hash, _)| artifacts.get(hash));
         let compile = own.map(|artifact| artifact.compile_time).unwrap_or_default();
-        let request =
-            Request::Measure { point: point.clone(), artifacts, method: self.method(case, round) };
+        let memory = self.converged_value(case);
+        let method = match online {
+            None => Method::Sample { sampling: *sampling, higher_occupancy: *higher_occupancy },
+            Some(run) => Method::Online {
+                run: run.clone(),
+                remembered: memory.as_ref().and_then(ConvergedValue::read),
+                seed: self.suite.seed.wrapping_add(round.into()),
+            },
+        };
+        let request = Request::Measure { point: point.clone(), artifacts, method };
         // The limit is on hanging, so the time that the suite allows for sampling comes on top.
-        let mut outcome: Outcome = worker
+        let (mut outcome, converged): Measured = worker
             .ask(&request, *time_limit + 2 * sampling.time_cap)?
-            .unwrap_or_else(Outcome::from);
+            .unwrap_or_else(|failure| (failure.into(), None));
+        if let (Some(memory), Some(parameters)) = (memory, converged) {
+            memory.write(&parameters)?;
+        }
         outcome.costs.compile = compile;
         // A kernel that went wrong may have damaged the context, or the reference answer.
         if !worker.is_alive()
@@ -55,20 +68,19 @@ impl Runner<'_> {
         Ok(outcome)
     }
 
-    fn method(&self, case: &Entered<'_>, round: u32) -> Method {
-        let PlannedCase { point, sampling, higher_occupancy, online, .. } = case.planned;
-        let Some(run) = online else {
-            return Method::Sample { sampling: *sampling, higher_occupancy: *higher_occupancy };
-        };
+    /// Keyed by the device, compiler, sources, problem and candidates, so that it is found again
+    /// only where it still holds.
+    fn converged_value(&self, case: &Entered<'_>) -> Option<ConvergedValue> {
+        let candidates = &case.planned.online.as_ref()?.candidates;
         let ledger = self.ledger();
         let entered = &ledger.result(case.index).case;
-        let key = hash_of(&(
-            ledger.writer.run().setup_of(entered),
+        let setup = ledger.writer.run().setup_of(entered);
+        Some(ConvergedValue::at(&hash_of(&(
+            setup,
             &entered.source_hash,
-            point,
-            &run.candidates,
-        ));
-        Method::Online { run: run.clone(), key, seed: self.suite.seed.wrapping_add(round.into()) }
+            &case.planned.point,
+            candidates,
+        ))))
     }
 
     fn start_worker(&mut self, lane: Lane) -> anyhow::Result<DeviceWorker> {

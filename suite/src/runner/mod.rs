@@ -1,6 +1,7 @@
 //! Measuring a plan into a run folder.
 
 mod attempt;
+mod converged;
 mod ledger;
 mod rounds;
 mod schedule;

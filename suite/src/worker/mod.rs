@@ -1,6 +1,6 @@
 //! Worker processes. Compilers and device code run only in them, so a hang or a crash costs one case.
 //!
-//! A worker is this program again. It reads one JSON [`Request`] per line, and answers each with
+//! A worker is this program again. It reads one JSON `Request` per line, and answers each with
 //! one line of `Result<_, Failure>`.
 
 mod process;
@@ -12,17 +12,18 @@ use std::path::PathBuf;
 use kernels::compile::{Artifact, Toolchain};
 use kernels::timing::Sampling;
 use kernels::{Lane, Point, Program};
-use records::SuiteFile;
+use records::{Outcome, Settings, SuiteFile};
 use serde::{Deserialize, Serialize};
 
-pub use process::Worker;
+use crate::online::OnlineRun;
+pub(crate) use process::Worker;
 pub use serve::serve;
 
 /// The hidden subcommand that calls [`serve`].
 pub const SUBCOMMAND: &str = "worker";
 
 #[derive(Serialize, Deserialize)]
-pub enum Request {
+pub(crate) enum Request {
     /// Answered with an [`Artifact`] for each program.
     Compile {
         toolchain: Toolchain,
@@ -44,7 +45,7 @@ pub enum Request {
         file: SuiteFile,
         folder: PathBuf,
     },
-    /// Answered with a [`records::Outcome`].
+    /// Answered with [`Measured`].
     Measure {
         point: Point,
         artifacts: HashMap<String, Artifact>,
@@ -53,16 +54,19 @@ pub enum Request {
     Exit,
 }
 
+/// A round's outcome, and the parameters that an online search converged to.
+pub(crate) type Measured = (Outcome, Option<Settings>);
+
 #[derive(Serialize, Deserialize)]
-pub enum Method {
+pub(crate) enum Method {
     /// Unless the point comes to the same as its twin at `higher_occupancy`.
     Sample {
         sampling: Sampling,
         higher_occupancy: Option<i64>,
     },
     Online {
-        run: crate::online::OnlineRun,
-        key: String,
+        run: OnlineRun,
+        remembered: Option<Settings>,
         seed: u64,
     },
 }

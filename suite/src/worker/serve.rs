@@ -10,10 +10,9 @@ use std::thread;
 
 use kernels::compile::{Artifact, Store};
 use kernels::{Bench, Failure, OCCUPANCY, Point};
-use records::Outcome;
 use serde::Serialize;
 
-use super::{Method, Request};
+use super::{Measured, Method, Request};
 use crate::Suite;
 
 static SCRATCH: OnceLock<PathBuf> = OnceLock::new();
@@ -68,15 +67,15 @@ impl State {
         point: &Point,
         artifacts: HashMap<String, Artifact>,
         method: Method,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Measured, Failure> {
         let workload = self.suite.as_ref().and_then(|suite| suite.workload(&point.workload));
         let unprepared = || Failure::launch("the worker was not prepared for this case");
         let (bench, workload) = self.bench.as_mut().zip(workload).ok_or_else(unprepared)?;
         bench.artifacts = artifacts;
         let (sampling, higher_occupancy) = match method {
             Method::Sample { sampling, higher_occupancy } => (sampling, higher_occupancy),
-            Method::Online { run, key, seed } => {
-                return run.measure(bench, workload.as_ref(), point, &key, seed);
+            Method::Online { run, remembered, seed } => {
+                return run.measure(bench, workload.as_ref(), point, remembered.as_ref(), seed);
             }
         };
         let mut job = workload.job(point).map_err(Failure::launch)?;
@@ -85,7 +84,7 @@ impl State {
             higher.parameters.insert(OCCUPANCY.to_owned(), percent.into());
             bench.merge(job.as_mut(), workload.job(&higher).ok()?.as_mut(), percent)
         });
-        Ok(merged.unwrap_or_else(|| bench.measure(job.as_mut(), &sampling)))
+        Ok((merged.unwrap_or_else(|| bench.measure(job.as_mut(), &sampling)), None))
     }
 }
 
