@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 
-use crate::exit::say;
+use crate::output::say;
 
 const LINE_INTERVAL: Duration = Duration::from_secs(10);
 const TEMPLATE: &str = "{bar:24} {pos}/{len} {left} {wide_msg}";

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use suite::{Prebuilder, Suite};
 
 use super::selecting::Selecting;
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 use crate::{progress, signals};
 
 /// Compile a suite's kernels for a GPU that need not be here.

@@ -1,20 +1,20 @@
 //! `bench-suite calibrate`.
 
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use analysis::gate::calibration::calibrate;
 use analysis::history::{Night, Opener};
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use records::CaseResult;
 use reports::calibration::document;
 use reports::render::{self, Templates};
 use suite::Suite;
 
-use super::compare::{Threshold, percentage, warn};
+use super::run;
 use super::selecting::Selecting;
-use super::{RUNS_FOLDER, run};
-use crate::exit::{Exit, print, say};
+use super::threshold::{Threshold, percentage};
+use crate::exit::Exit;
+use crate::output::{json, print, say, warn};
 
 /// Compare this machine with itself: its noise, its false alarms, and the rounds that it needs.
 ///
@@ -61,7 +61,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     print(&match arguments.format {
         Format::Text => render::text(&document(&calibration)),
         Format::Markdown => render::markdown(&document(&calibration), &Templates::default())?,
-        Format::Json => serde_json::to_string_pretty(&calibration)? + "\n",
+        Format::Json => json(&calibration)?,
     })?;
     let failed = runs.iter().flat_map(|night| &night.run.cases).find(|it| it.fails_the_run());
     if let Some(CaseResult { case, .. }) = failed {
@@ -80,8 +80,7 @@ fn open(folder: &Path) -> anyhow::Result<Vec<Night>> {
 
 fn measure(arguments: &Arguments) -> anyhow::Result<Vec<Night>> {
     let suite = Suite::load(&arguments.selecting.suite)?;
-    let now = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
-    let default = Path::new(RUNS_FOLDER).join(format!("{now}-calibration"));
+    let default = run::folder::default_name("calibration");
     let folder = arguments.out.as_ref().unwrap_or(&default);
     let measure_once = |number: u8| {
         say(&format!("Run {number} of {}, into {}", arguments.runs, folder.display()));
@@ -91,7 +90,7 @@ fn measure(arguments: &Arguments) -> anyhow::Result<Vec<Night>> {
             kernels: arguments.kernels.clone(),
             ..run::Arguments::of(arguments.selecting.clone())
         };
-        let (run, _) = run::measure(&suite, run)?.context("nothing was measured")?;
+        let (run, _) = run::measure(&suite, run)?;
         Ok(Night::new(name, run))
     };
     (1..=arguments.runs).map(measure_once).collect()

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use suite::{Plan, Selection, Suite};
 
-use crate::exit::{Exit, print};
+use crate::exit::Exit;
+use crate::output::print;
 
 /// Look for mistakes in a suite, running nothing.
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let (with_gpu, without_gpu) = (cases(true)?, cases(false)?);
     print(&format!(
         "The suite is valid: {} experiment(s), {with_gpu} cases with every back end, {without_gpu} with no GPU.\n",
-        suite.experiments.len()
+        suite.experiment_count()
     ))?;
     Ok(Exit::Success)
 }

@@ -11,7 +11,9 @@ use reports::comparison::{SUMMARY_ROW_LIMIT, document};
 use reports::model::Section;
 use reports::render::{self, Templates};
 
-use crate::exit::{Exit, print, say};
+use super::threshold::Threshold;
+use crate::exit::Exit;
+use crate::output::{json, print, say, warn};
 
 /// Gate a run against a baseline.
 ///
@@ -56,36 +58,6 @@ enum Format {
     Junit,
 }
 
-#[derive(clap::Args)]
-pub struct Threshold {
-    /// The smallest slowdown that counts, for experiments that set none [default: 2%]
-    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
-    threshold: Option<f64>,
-}
-
-impl Threshold {
-    pub fn options(&self) -> Options {
-        Options {
-            threshold: self.threshold.unwrap_or(gate::DEFAULT_THRESHOLD),
-            ..Options::default()
-        }
-    }
-}
-
-/// `5%` or `5` as a fraction. A bare `0.05` could mean either.
-pub fn percentage(text: &str) -> Result<f64, String> {
-    let number = text.trim_end().trim_end_matches('%').trim().parse::<f64>().ok();
-    let percent =
-        number.filter(|it| (0.0..=1e4).contains(it)).ok_or("write a percentage, such as 5%")?;
-    if percent > 0.0 && percent < 1.0 && !text.contains('%') {
-        return Err(format!(
-            "write {percent}% or {}%, whichever you mean",
-            (percent * 1e8).round() / 1e6
-        ));
-    }
-    Ok(percent / 100.0)
-}
-
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let Arguments { base, record, accept, strict, window, .. } = &arguments;
     let options =
@@ -118,7 +90,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
         Format::Markdown => {
             render::markdown(&document(&comparison, SUMMARY_ROW_LIMIT), &Templates::default())?
         }
-        Format::Json => serde_json::to_string_pretty(&comparison)? + "\n",
+        Format::Json => json(&comparison)?,
         Format::Junit => reports::junit(&comparison),
     })?;
     Ok(exit_of(&comparison))
@@ -184,8 +156,4 @@ fn keep(history: &Path, run: &Run, comparison: &Comparison) -> anyhow::Result<()
         ));
     }
     Ok(())
-}
-
-pub fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
 }

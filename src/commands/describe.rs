@@ -3,7 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::exit::{Exit, print};
+use crate::exit::Exit;
+use crate::output::print;
 
 /// Print a script that completes commands in a shell.
 #[derive(clap::Args)]

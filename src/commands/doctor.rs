@@ -8,7 +8,8 @@ use kernels::compile::Store;
 use records::Setup;
 use suite::{Interrupt, Machine};
 
-use crate::exit::{Exit, print};
+use crate::exit::Exit;
+use crate::output::print;
 
 /// Say what this machine can run, and how to get the rest.
 #[derive(clap::Args)]

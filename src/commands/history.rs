@@ -7,8 +7,9 @@ use anyhow::{Context, ensure};
 use reports::history::{document, summary};
 use reports::render::{self, Templates};
 
-use super::compare::{Threshold, warn};
-use crate::exit::{Exit, print, say};
+use super::threshold::Threshold;
+use crate::exit::Exit;
+use crate::output::{json, print, say, warn};
 
 /// Find the steps and drifts in a folder of runs, and draw the trends.
 #[derive(clap::Args)]
@@ -58,7 +59,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     print(&match format {
         Format::Text => render::text(&summary(&trends)),
         Format::Markdown => render::markdown(&summary(&trends), &templates)?,
-        Format::Json => serde_json::to_string_pretty(&trends)? + "\n",
+        Format::Json => json(&trends)?,
         Format::Html => {
             let page = render::html(&document(&trends), &templates)?;
             format!(

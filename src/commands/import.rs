@@ -6,7 +6,8 @@ use analysis::import::{self, Imported};
 use records::Status;
 use reports::model::counted;
 
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say, warn};
 
 /// Turn another program's results into a run folder.
 ///
@@ -32,7 +33,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let Imported { mut run, warnings } = import::read(&arguments.files)?;
-    super::compare::warn(&warnings);
+    warn(&warnings);
     run.manifest.commit = arguments.commit;
     for setup in run.setups.iter_mut().filter(|setup| setup.device.name.is_empty()) {
         setup.device.name = arguments.device.clone().unwrap_or_default();

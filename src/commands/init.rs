@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use include_dir::{Dir, DirEntry, include_dir};
 
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 static SHIPPED: [(&str, Dir<'_>); 2] = [
     ("suites", include_dir!("$CARGO_MANIFEST_DIR/suites")),

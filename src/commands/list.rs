@@ -2,7 +2,8 @@
 
 use kernels::{Axis, DefaultValue, Description, Target};
 
-use crate::exit::{Exit, print};
+use crate::exit::Exit;
+use crate::output::print;
 
 /// Name the workloads with their axes, the back ends, the strategies and the references.
 #[derive(clap::Args)]
@@ -14,7 +15,11 @@ pub fn execute(Arguments {}: Arguments) -> anyhow::Result<Exit> {
     lines.extend(
         kernels::workloads::built_in().iter().flat_map(|workload| describe(workload.description())),
     );
-    lines.push(format!("\n  Every kernel on cuda or sycl:driver also takes the parameter `{}`: 5 to 100, in steps of 5.", kernels::OCCUPANCY));
+    lines.push(format!(
+        "\n  Every kernel on cuda or sycl:driver also takes the parameter `{}`: 5 to 100, in steps \
+         of 5.",
+        kernels::OCCUPANCY
+    ));
     lines.push(format!(
         "\nBack ends\n  {}",
         Target::ALL.map(|target| target.to_string()).join(", ")

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use records::Run;
 
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 /// Join the shards of a run into one run folder.
 #[derive(clap::Args)]

@@ -16,6 +16,7 @@ mod reproduce;
 mod run;
 mod selecting;
 mod submit;
+mod threshold;
 mod tune;
 
 use clap::Subcommand;

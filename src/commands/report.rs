@@ -8,7 +8,8 @@ use records::Run;
 use reports::Templates;
 
 use super::RUNS_FOLDER;
-use crate::exit::{self, Exit};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 const DEFAULT_FOLDER: &str = "report";
 
@@ -87,28 +88,28 @@ pub fn execute(arguments: Arguments) -> Result<Exit> {
 
     if matches!(arguments.format, Format::Html | Format::Latex) {
         let folder = arguments.out.unwrap_or_else(|| DEFAULT_FOLDER.into());
-        exit::print(&format!("{}\n", report.save(&folder, format.file_name())?.display()))?;
+        print(&format!("{}\n", report.save(&folder, format.file_name())?.display()))?;
     } else {
         if let Some(folder) = &arguments.out {
-            exit::say(&format!("wrote {}", report.save(folder, format.file_name())?.display()));
+            say(&format!("wrote {}", report.save(folder, format.file_name())?.display()));
         }
-        exit::print(&report.text)?;
+        print(&report.text)?;
     }
     Ok(Exit::Success)
 }
 
 fn export_templates(folder: &Path) -> Result<Exit> {
     for name in Templates::export(folder)? {
-        exit::say(&format!("kept your {name}"));
+        say(&format!("kept your {name}"));
     }
-    exit::print(&format!("{}\n", folder.display()))?;
+    print(&format!("{}\n", folder.display()))?;
     Ok(Exit::Success)
 }
 
 fn open_all(names: &[PathBuf]) -> Result<Vec<Run>> {
     if names.is_empty() {
         let latest = records::latest_run(Path::new(RUNS_FOLDER))?;
-        exit::say(&format!("reporting the latest run, {}", latest.display()));
+        say(&format!("reporting the latest run, {}", latest.display()));
         return Ok(vec![Run::open(&latest)?]);
     }
     names.iter().map(|name| open(name)).collect()

@@ -1,15 +1,15 @@
 //! `bench-suite reproduce`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Context;
 use records::Run;
 use suite::Suite;
 
 use super::selecting::Selecting;
 use super::{compare, report, run};
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 /// Repeat a run from its folder alone, say what differs in the environment, and compare the two.
 ///
@@ -45,11 +45,11 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
             .cases
             .iter()
             .filter_map(|result| result.case.target().parse().ok())
-            .collect::<std::collections::BTreeSet<_>>()
+            .collect::<BTreeSet<_>>()
             .into_iter()
             .collect();
     }
-    let (repeat, folder) = run::measure(&suite, run)?.context("nothing was measured")?;
+    let (repeat, folder) = run::measure(&suite, run)?;
     say(&format!("The new run is in {}.", folder.display()));
     print(&differences(&original, &repeat))?;
     compare::two_runs((&arguments.run, original), (&folder, repeat))
@@ -57,7 +57,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
 
 fn differences(original: &Run, repeat: &Run) -> String {
     let (then, now) = (environment(original), environment(repeat));
-    let names: std::collections::BTreeSet<&String> = then.keys().chain(now.keys()).collect();
+    let names: BTreeSet<&String> = then.keys().chain(now.keys()).collect();
     let shown = |value: Option<&String>| value.map_or("none", String::as_str).to_owned();
     let changed = names.into_iter().filter(|name| then.get(*name) != now.get(*name));
     let lines: String = changed

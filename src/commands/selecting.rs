@@ -6,7 +6,7 @@ use anyhow::bail;
 use kernels::Target;
 use suite::{Available, Choice, Plan, Selection, Suite};
 
-use crate::exit::say;
+use crate::output::say;
 
 #[derive(Clone, clap::Args)]
 pub struct Selecting {

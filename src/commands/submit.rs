@@ -2,16 +2,17 @@
 
 use std::ffi::OsString;
 use std::path::{self, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use records::{CaseResult, Run, Shard};
+use records::{Run, Shard};
 use suite::slurm::{self, Resources, Submission};
 use suite::{Plan, Selection, Suite};
 
 use super::run::folder;
 use super::selecting::Selecting;
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 /// Run a suite on Slurm, as a job array with a merge that follows it.
 ///
@@ -56,9 +57,8 @@ pub struct Arguments {
 }
 
 fn time_limit(text: &str) -> Result<Duration, String> {
-    // Lower case first: to humantime, `M` is a month.
-    humantime::parse_duration(&text.to_lowercase())
-        .map_err(|_| "give it units, as in 90min or \"1h 30min\"".to_owned())
+    suite::parse_duration(text)
+        .ok_or_else(|| "give it units, as in 90min or \"1h 30min\"".to_owned())
 }
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
@@ -78,8 +78,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let suite = Suite::load(&selecting.suite)?;
     // A mistake shows now, and not after hours in the queue.
     Plan::check(&suite, &Selection::everything(&suite, true))?;
-    let now = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-    let out = path::absolute(out.unwrap_or_else(|| folder::default_name(&now, &suite)))?
+    let out = path::absolute(out.unwrap_or_else(|| folder::default_name(suite.stem())))?
         .components()
         .collect::<PathBuf>();
     ensure!(
@@ -100,7 +99,14 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let array = slurm::submit(array)?;
     let work = submission.work_folder();
     say(&format!("Submitted the job array {array}. Its shards and logs go to {}.", work.display()));
-    let merge = slurm::submit(submission.merge(&array, wait)?).with_context(|| format!("the array runs, but its merge was not submitted. When it ends, run `bench-suite merge {}`", work.display()))?;
+    let merge = slurm::submit(submission.merge(&array, wait)?).with_context(|| {
+        format!(
+            "the array runs, but its merge was not submitted. When it ends, run \
+             `bench-suite merge {} --out {}`",
+            work.display(),
+            submission.out.display()
+        )
+    })?;
     say(&format!("Job {merge} merges them."));
     print(&format!("{}\n", submission.out.display()))?;
     if !wait {
@@ -109,7 +115,7 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let run = Run::open(&submission.out).with_context(|| {
         format!("the run was not merged; the logs in {} say why", work.display())
     })?;
-    Ok(if run.cases.iter().any(CaseResult::fails_the_run) { Exit::Failure } else { Exit::Success })
+    Ok(Exit::of_run(&run))
 }
 
 fn run_arguments(selecting: &Selecting, kernels: Option<PathBuf>) -> anyhow::Result<Vec<OsString>> {

@@ -38,7 +38,7 @@ pub struct Arguments {
     /// Only the spaces whose name contains this text
     #[arg(long, value_name = "TEXT")]
     filter: Option<String>,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
 }
 

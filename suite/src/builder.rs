@@ -40,7 +40,7 @@ struct Shared {
     state: Mutex<State>,
     changed: Condvar,
     cache: Store,
-    /// Set when the builder is dropped.
+    /// Raised when the builder is dropped.
     closing: Interrupt,
 }
 
@@ -152,7 +152,7 @@ impl Builder {
 
 impl Drop for Builder {
     fn drop(&mut self) {
-        self.shared.closing.signal.store(usize::MAX, std::sync::atomic::Ordering::Relaxed);
+        self.shared.closing.raise();
         self.shared.changed.notify_all();
         let threads =
             std::mem::take(self.threads.get_mut().unwrap_or_else(PoisonError::into_inner));

@@ -19,7 +19,7 @@ impl Choice {
         Backend::ALL.map(Self::Any).into_iter().chain(Target::ALL.map(Self::Exactly))
     }
 
-    pub fn backend(self) -> Backend {
+    pub(crate) fn backend(self) -> Backend {
         match self {
             Self::Any(backend) => backend,
             Self::Exactly(target) => target.backend(),
@@ -27,14 +27,14 @@ impl Choice {
     }
 
     /// The targets that it may come to, the preferred one first.
-    pub fn targets(self) -> impl Iterator<Item = Target> {
+    pub(crate) fn targets(self) -> impl Iterator<Item = Target> {
         self.backend().targets().filter(move |target| {
             self == Self::Any(target.backend()) || self == Self::Exactly(*target)
         })
     }
 
     /// The narrower of two choices, if they overlap.
-    pub fn within(self, other: Self) -> Option<Self> {
+    pub(crate) fn within(self, other: Self) -> Option<Self> {
         match (self, other) {
             (Self::Any(backend), narrower) | (narrower, Self::Any(backend)) => {
                 (narrower.backend() == backend).then_some(narrower)

@@ -18,7 +18,12 @@ pub struct Interrupt {
 pub struct Interrupted;
 
 impl Interrupt {
-    pub fn check(&self) -> Result<(), Interrupted> {
+    /// As if a signal had arrived.
+    pub(crate) fn raise(&self) {
+        self.signal.store(usize::MAX, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Interrupted> {
         if self.signal.load(Ordering::Relaxed) == 0 { Ok(()) } else { Err(Interrupted) }
     }
 }

@@ -7,7 +7,7 @@ mod builder;
 mod choice;
 mod column;
 mod device_lock;
-pub mod expression;
+mod expression;
 mod file;
 mod interrupt;
 mod machine;
@@ -24,7 +24,7 @@ mod toolchains;
 pub mod worker;
 
 pub use choice::Choice;
-pub use file::Suite;
+pub use file::{Suite, parse_duration};
 pub use interrupt::Interrupt;
 pub use machine::Machine;
 pub use plan::{Available, Plan, PlannedCase, PlannedSpace, Selection};

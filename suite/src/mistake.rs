@@ -1,8 +1,10 @@
 //! A mistake in a suite, shown at its place with a way out.
 
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use records::SuiteFile;
 
 /// Jaro-Winkler similarity from which a name counts as a slip for another.
 const LIKELY_SLIP: f64 = 0.75;
@@ -49,7 +51,8 @@ impl Mistake {
         }
     }
 
-    pub fn render(&self, path: &str, text: &str) -> anyhow::Error {
+    pub fn render(&self, file: &SuiteFile, folder: &Path) -> anyhow::Error {
+        let (path, text) = (folder.join(&file.file_name).display().to_string(), &file.text);
         let span =
             text.floor_char_boundary(self.span.start)..text.ceil_char_boundary(self.span.end);
         let snippet =

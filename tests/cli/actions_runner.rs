@@ -3,17 +3,15 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::Scratch;
-
-pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+use crate::support::{Scratch, shipped};
 
 pub fn yaml(path: &str) -> Value {
-    serde_norway::from_str(&fs::read_to_string(Path::new(REPOSITORY).join(path)).unwrap()).unwrap()
+    serde_norway::from_str(&fs::read_to_string(shipped(path)).unwrap()).unwrap()
 }
 
 /// What expressions can name: `inputs.accept`, `steps.gate.outputs.status`.
@@ -101,7 +99,7 @@ impl Runner {
             .envs(expand_all(&step["env"], context))
             .env("PATH", path)
             .env("BENCH_SUITE_CACHE", self.scratch.path("home"))
-            .env("GITHUB_ACTION_PATH", format!("{REPOSITORY}/.github/actions/gate"))
+            .env("GITHUB_ACTION_PATH", shipped(".github/actions/gate"))
             .env("GITHUB_SHA", format!("commit{}", self.runs))
             .env("GITHUB_OUTPUT", self.scratch.path("temp/output"))
             .env("GITHUB_STEP_SUMMARY", self.scratch.path("temp/summary"))

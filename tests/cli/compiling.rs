@@ -1,11 +1,10 @@
 //! Compilers that hang, and the cache, with a script in the place of nvcc.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::interruptions::wait_until;
+use crate::interruptions::{send, wait_until};
 use crate::support::{Finished, Scratch};
 
 /// Its binary is its arguments. It notes each probe that it builds, and never finishes one of them.
@@ -20,8 +19,7 @@ echo "$*" > kernel.cubin
 
 fn machine(faults: &str, compile_time_limit: &str) -> Scratch {
     let scratch = Scratch::bare();
-    scratch.write("bin/nvcc", NVCC);
-    fs::set_permissions(scratch.path("bin/nvcc"), Permissions::from_mode(0o755)).unwrap();
+    scratch.write_program("bin/nvcc", NVCC);
     fs::create_dir(scratch.path("tmp")).unwrap();
     scratch.write(
         "suite.toml",
@@ -79,7 +77,7 @@ fn no_compiler_and_none_of_its_files_outlives_a_signal() {
         let scratch = machine("'hang'", "10min");
         let mut child = build(&scratch, "out").stderr(Stdio::null()).spawn().unwrap();
         wait_until("the compiler", || !notes(&scratch, "hung").is_empty());
-        crate::interruptions::send(child.id(), signal);
+        send(child.id(), signal);
         child.wait().unwrap();
         assert_nothing_is_left(&scratch);
     }

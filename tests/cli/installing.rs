@@ -20,8 +20,7 @@ fn init_writes_the_shipped_suites_and_overwrites_nothing() {
 #[test]
 fn the_schema_and_the_completions_know_the_program() {
     let scratch = Scratch::bare();
-    let schema: serde_json::Value =
-        serde_json::from_str(&scratch.run(&["schema"]).exits(0).stdout).unwrap();
+    let schema: serde_json::Value = scratch.run(&["schema"]).exits(0).json();
     assert_eq!(
         schema["definitions"]["WireExperiment"]["required"],
         serde_json::json!(["name", "workload"])

@@ -75,26 +75,17 @@ fn a_suite_past_a_limit_is_refused_quickly() {
 
 #[test]
 fn cases_that_cannot_be_counted_by_multiplying_are_refused_in_little_memory() {
-    let some = up_to(60);
-    let sync = "[[experiment]]\nname = 's'\nworkload = 'sync'\nbackends = 'openmp'\n";
-    let command = "[command.own]\nrun = ['a', '{x}', '{y}', '{z}']\nparameters = { x = 1, y = 1, z = 1 }\n\
-                   [[experiment]]\nname = 'c'\nworkload = 'own'\n";
-    let suites = [
-        format!("{command}sweep = {{ x = {some}, y = {some}, z = {some} }}\nconstraints = 'x > 1'"),
-        format!(
-            "{command}space = {{ x = {some}, y = {some}, z = {some} }}\nsearch.mode = 'replay'"
-        ),
-        format!(
-            "{sync}problem = {{ test = 'omp_barrier', threads = '1..1000' }}\nsweep.repeats = {}",
-            up_to(201)
-        ),
-    ];
-    let scratch = Scratch::bare();
-    for suite in suites {
-        scratch.write("suite.toml", suite);
-        let build = ["submit", "suite.toml", "--dry-run"];
-        capped(&scratch, &build).exits(2).says("200000 cases");
+    let (scratch, some) = (Scratch::bare(), up_to(500));
+    let own = "[command.own]\nrun = ['a', '{x + y}']\nparameters = { x = 1, y = 1 }\n\
+               [[experiment]]\nname = 'c'\nworkload = 'own'\n";
+    let values = format!("{{ x = {some}, y = {some} }}");
+    for lines in ["constraints = 'x > 1'\nsweep", "search.mode = 'replay'\nspace"] {
+        scratch.write("suite.toml", format!("{own}{lines} = {values}"));
+        capped(&scratch, &["run", "suite.toml", "--dry-run"]).exits(2).says("200000 cases");
     }
+    let range = "[[experiment]]\nname = 's'\nworkload = 'sync'\nbackends = 'openmp'\n\
+                 problem = { test = 'omp_barrier', threads = '1..500' }";
+    check(&scratch, &format!("{range}\nsweep.repeats = {some}")).exits(2).says("200000 cases");
 }
 
 #[test]

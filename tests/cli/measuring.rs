@@ -2,7 +2,7 @@
 
 use records::{Cache, Status};
 
-use crate::support::{Scratch, shipped};
+use crate::support::{Finished, Scratch, shipped};
 
 pub fn probe_suite(backend: &str, sweep: &str) -> String {
     format!(
@@ -99,15 +99,8 @@ fn a_run_keeps_what_is_needed_to_repeat_it_and_no_secret() {
         + &probe_suite("cpu", "{ microseconds = 50 }").replace("\"warm\"", "[\"cold\", \"warm\"]");
     scratch.write("suite.toml", &suite);
     let environment = [("RAYON_NUM_THREADS", "2"), ("CUDA_API_TOKEN", "hunter2")];
-    assert!(
-        scratch
-            .command(&["run", "suite.toml", "--out", "run"])
-            .envs(environment)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    Finished::of(scratch.command(&["run", "suite.toml", "--out", "run"]).envs(environment))
+        .exits(0);
 
     let run = scratch.open("run");
     assert_eq!((run.manifest.seed, &run.manifest.suite.as_ref().unwrap().text), (7, &suite));

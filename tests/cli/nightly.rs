@@ -1,11 +1,12 @@
 //! The scheduled workflow and its action, for several simulated nights.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 
 use assert_cmd::Command;
 
-use crate::actions_runner::{Job, REPOSITORY, Runner, yaml};
+use crate::actions_runner::{Job, Runner, yaml};
+use crate::support::shipped;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_bench-suite");
 const BY_HAND: (&str, &str) = ("github.event_name", "workflow_dispatch");
@@ -18,9 +19,7 @@ fn runner() -> Runner {
         [[ $1 == bench ]] || exit 0
         mkdir -p "$CRITERION_HOME/fib/new"
         echo "[[1], [$(cat nanoseconds).${CRITERION_HOME: -1}]]" > "$CRITERION_HOME/fib/new/sample.json""#;
-    runner.scratch.write("bin/cargo", cargo);
-    fs::set_permissions(runner.scratch.path("bin/cargo"), fs::Permissions::from_mode(0o755))
-        .unwrap();
+    runner.scratch.write_program("bin/cargo", cargo);
     fs::create_dir_all(runner.scratch.path("tools/bench-suite/release")).unwrap();
     symlink(PROGRAM, runner.scratch.path("tools/bench-suite/release/bench-suite")).unwrap();
     runner
@@ -100,7 +99,7 @@ fn criterion_benchmarks_go_through_the_same_gate() {
 #[test]
 #[ignore = "needs actionlint and shellcheck"]
 fn the_workflows_and_the_actions_scripts_are_clean() {
-    Command::new("actionlint").current_dir(REPOSITORY).assert().success();
+    Command::new("actionlint").current_dir(shipped("")).assert().success();
     // actionlint does not look into the steps of a composite action.
     let action = yaml(".github/actions/gate/action.yml");
     for script in

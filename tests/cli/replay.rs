@@ -1,11 +1,12 @@
 //! `tune --replay`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Output;
+use std::path::PathBuf;
 
 use records::{Case, Entry, Manifest, Origin, Outcome, Round, Run, Setup, Stage, Status};
 use serde_json::{Value, json};
+
+use crate::support::{Finished, Scratch, shipped};
 
 /// Tile, method and time of each point.
 const POINTS: [(i64, &str, Option<f64>); 5] = [
@@ -18,25 +19,21 @@ const POINTS: [(i64, &str, Option<f64>); 5] = [
 const TABLE: &str =
     "tile,method,time_ms\n8,rows,4\n8,tiles,2.5\n16,rows,\n16,tiles,1.25\n32,tiles,5\n";
 
-fn replay(spaces: &[PathBuf], options: &str) -> Output {
-    let mut command = assert_cmd::cargo_bin_cmd!("bench-suite");
-    command
-        .args(["tune", "--replay"])
-        .args(spaces)
-        .args(options.split_whitespace())
-        .output()
-        .unwrap()
+fn replay(spaces: &[PathBuf], options: &str) -> Finished {
+    let scratch = Scratch::bare();
+    Finished::of(
+        scratch.command(&["tune", "--replay"]).args(spaces).args(options.split_whitespace()),
+    )
 }
 
-fn replay_text(text: &str, options: &str) -> Output {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, text).unwrap();
-    replay(&[file.path().to_owned()], options)
+fn replay_text(text: &str, options: &str) -> Finished {
+    let scratch = Scratch::bare();
+    scratch.write("space", text);
+    replay(&[scratch.path("space")], options)
 }
 
-fn parsed(output: Output) -> Value {
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+fn parsed(finished: Finished) -> Value {
+    finished.exits(0).json()
 }
 
 fn number(value: &Value, field: &str) -> f64 {
@@ -46,7 +43,7 @@ fn number(value: &Value, field: &str) -> f64 {
 const SHORT_SEARCHES: &str = "--budget 2 --seeds 30 --format json";
 
 /// Checks that the output is that of [`TABLE`], and returns its notes.
-fn assert_same_space(output: Output) -> String {
+fn assert_same_space(output: Finished) -> String {
     let [found, expected] = [output, replay_text(TABLE, SHORT_SEARCHES)].map(parsed);
     assert_eq!(found["spaces"].as_array().unwrap().len(), 1);
     for field in ["points", "failed_points", "optimum", "optimum_time", "fraction_by_seed"] {
@@ -92,7 +89,7 @@ fn the_text_says_that_it_is_a_replay_and_a_large_budget_finds_the_optimum() {
     for strategy in tuning::STRATEGIES {
         let output =
             replay_text(TABLE, &format!("--budget 9999999999 --strategy {}", strategy.name));
-        let text = String::from_utf8(output.stdout).unwrap();
+        let text = output.stdout;
         for part in
             ["nothing was measured", "5 (1 failed)", "1.25 ms at method=tiles tile=16", "1.000 (st"]
         {
@@ -163,8 +160,8 @@ fn a_run_has_a_space_per_back_end_without_its_finalists() {
         let outcome = time.map_or(failed, |time| Outcome::measured(vec![time, 99.0, 0.01]));
         run.apply(Entry::Round(Round { case, round: 0, outcome })).unwrap();
     }
-    let scratch = tempfile::tempdir().unwrap();
-    let folder = [scratch.path().join("run")];
+    let scratch = Scratch::bare();
+    let folder = [scratch.path("run")];
     run.save(&folder[0]).unwrap();
     assert_eq!(parsed(replay(&folder, SHORT_SEARCHES))["spaces"].as_array().unwrap().len(), 2);
     assert_same_space(replay(&folder, &format!("{SHORT_SEARCHES} --filter cuda")));
@@ -188,14 +185,12 @@ fn bad_input_is_refused_with_its_cause() {
         (TABLE, "--seeds 0", "--seeds"),
         (TABLE, "--filter /nothing/", "no space's name"),
     ] {
-        let output = replay_text(text, options);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && message.contains(cause), "{cause}: {message}");
+        replay_text(text, options).exits(2).says(cause);
     }
 }
 
 fn landscapes() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/landscapes")
+    shipped("../shared/landscapes").into()
 }
 
 fn on_the_seven_spaces(options: &str) -> Value {

@@ -95,9 +95,7 @@ fn tune_gives_the_best_configuration_with_its_gain() {
     );
     scratch.run(&["tune", "suite.toml", "--out", "run"]).exits(0).prints("microseconds=250");
 
-    let json: Value =
-        serde_json::from_str(&scratch.run(&["tune", "run", "--format", "json"]).exits(0).stdout)
-            .unwrap();
+    let json: Value = scratch.run(&["tune", "run", "--format", "json"]).exits(0).json();
     let best = &json["best"][0];
     assert_eq!(
         (
@@ -220,7 +218,7 @@ fn the_recorded_study_is_replayed_and_reported_with_no_gpu() {
         "--format",
         "json",
     ];
-    let json: Value = serde_json::from_str(&scratch.run(&arguments).exits(0).stdout).unwrap();
+    let json: Value = scratch.run(&arguments).exits(0).json();
     let points: Vec<u64> = json["spaces"]
         .as_array()
         .unwrap()

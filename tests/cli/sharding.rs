@@ -128,15 +128,12 @@ fn several_devices_share_the_cases_of_one_run() {
 fn a_run_is_reproduced_from_its_folder_alone() {
     let scratch = Scratch::bare();
     scratch.write("suite.toml", SUITE);
-    assert!(
+    Finished::of(
         scratch
             .command(&["run", "suite.toml", "--filter", "n=16", "--out", "first"])
-            .env("RAYON_NUM_THREADS", "1")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+            .env("RAYON_NUM_THREADS", "1"),
+    )
+    .exits(0);
     std::fs::remove_file(scratch.path("suite.toml")).unwrap();
     // Which verdict two such short runs get is up to the noise.
     let repeated = scratch

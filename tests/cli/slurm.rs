@@ -4,19 +4,14 @@ use std::process::Command;
 
 use crate::measuring::probe_suite;
 use crate::sharding::{SUITE, names};
-use crate::support::{Scratch, shipped};
+use crate::support::{Finished, Scratch, shipped};
 
 /// Runs a shell script beside a fresh cluster, with the program as `$0`.
-fn on_slurm(scratch: &Scratch, script: &str) -> String {
+fn on_slurm(scratch: &Scratch, script: &str) {
     let mut command = Command::new(shipped(".ci/with-slurm"));
     command.args(["timeout", "240", "bash", "-euc", script, env!("CARGO_BIN_EXE_bench-suite")]);
-    let output = command
-        .current_dir(scratch.path(""))
-        .env("BENCH_SUITE_CACHE", scratch.path("cache"))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap()
+    command.current_dir(scratch.path("")).env("BENCH_SUITE_CACHE", scratch.path("cache"));
+    Finished::of(&mut command).exits(0);
 }
 
 #[test]
@@ -81,4 +76,18 @@ fn a_task_that_is_requeued_or_runs_out_of_time_resumes() {
         [false, false, true]
     );
     assert!(scratch.open("run").cases.iter().all(|result| result.rounds.len() == 3));
+}
+
+/// Slurm looks at time limits every 30 seconds, and with its least limit warns at its first look.
+#[test]
+#[ignore = "needs Slurm, and root for its namespaces"]
+fn a_task_that_outlasts_a_real_time_limit_is_requeued_and_merged_whole() {
+    let scratch = Scratch::bare();
+    let suite = "measure = { rounds = 20, max_samples = 1, time_cap = '0s' }\n\
+                 command.nap.run = ['/bin/sleep', 1]\n[[experiment]]\nname = 'n'\nworkload = 'nap'";
+    scratch.write("suite.toml", suite);
+    on_slurm(&scratch, r#"SBATCH_TIMELIMIT=1 "$0" submit suite.toml --shards 1 --out run --wait"#);
+    assert!(!scratch.open("run.shards/1").sessions[0].complete);
+    let merged = scratch.open("run");
+    assert!(merged.is_complete() && merged.cases[0].rounds.len() == 20);
 }

@@ -1,6 +1,7 @@
 //! The folder that a run goes into: a new one, or the one that `--resume` continues.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
@@ -25,7 +26,12 @@ pub fn to_resume(out: Option<&Path>, suite: &Suite) -> anyhow::Result<Option<(Pa
                 records::runs_in(Path::new(RUNS_FOLDER)).unwrap_or_default().into_iter().rev();
             let latest = runs
                 .find(|folder| Manifest::read(folder).is_ok_and(|manifest| is_of_suite(&manifest)));
-            latest.with_context(|| format!("there is no run of this suite in {RUNS_FOLDER}/ to resume. Name its folder with --out"))?
+            latest.with_context(|| {
+                format!(
+                    "there is no run of this suite in {RUNS_FOLDER}/ to resume. Name its folder \
+                     with --out"
+                )
+            })?
         }
     };
     let earlier = Manifest::read(&folder)?;
@@ -54,18 +60,18 @@ pub fn resume(folder: &Path, earlier: &Manifest, now: &Manifest) -> anyhow::Resu
     Ok(Writer::resume(folder, now)?)
 }
 
-/// `runs/2027-01-02T134500Z-paper`, for a run that `started` then.
-pub fn default_name(started: &str, suite: &Suite) -> PathBuf {
-    let time = started.split('.').next().unwrap_or_default().replace(':', "");
+/// `runs/2027-01-02T134500Z-paper`, for a run that starts now.
+pub fn default_name(label: &str) -> PathBuf {
+    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
     let is_plain =
         |character: &char| character.is_ascii_alphanumeric() || "-_".contains(*character);
-    let stem: String = suite.stem().chars().filter(is_plain).take(60).collect();
-    Path::new(RUNS_FOLDER).join(format!("{time}Z-{stem}"))
+    let label: String = label.chars().filter(is_plain).take(60).collect();
+    Path::new(RUNS_FOLDER).join(format!("{time}-{label}"))
 }
 
 /// Numbered if another run took the default name in the same second.
-pub fn create(manifest: &Manifest, suite: &Suite) -> anyhow::Result<PathBuf> {
-    let name = default_name(&manifest.started, suite);
+pub fn create(label: &str) -> anyhow::Result<PathBuf> {
+    let name = default_name(label);
     let make = || {
         fs::create_dir_all(RUNS_FOLDER)?;
         let mut folder = name.clone();

@@ -2,17 +2,18 @@
 
 mod dry;
 pub mod folder;
+mod session;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::ensure;
-use records::{CaseResult, Manifest, Run, Shard, Writer};
-use suite::{Choice, Machine, Suite};
+use records::{Manifest, Run, Shard};
+use suite::{Choice, Suite};
 
+use self::session::Session;
 use super::selecting::Selecting;
-use crate::exit::{Exit, print, say};
-use crate::{progress, signals};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 /// Measure a suite into a run folder.
 #[derive(clap::Args)]
@@ -54,63 +55,19 @@ fn shard(text: &str) -> Result<(u32, u32), String> {
 
 pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let suite = Suite::load(&arguments.selecting.suite)?;
-    let Some((run, folder)) = measure(&suite, arguments)? else { return Ok(Exit::Success) };
+    if arguments.dry_run {
+        print(&dry::describe(&Session::prepare(&suite, arguments)?.plan))?;
+        return Ok(Exit::Success);
+    }
+    let (run, folder) = measure(&suite, arguments)?;
     print(&reports::summary(&run))?;
     say(&format!("The run is in {0}. See it with: bench-suite report {0}", folder.display()));
-    Ok(if run.cases.iter().any(CaseResult::fails_the_run) { Exit::Failure } else { Exit::Success })
+    Ok(Exit::of_run(&run))
 }
 
-/// The finished run and its folder, or `None` after a dry run.
-pub fn measure(suite: &Suite, mut arguments: Arguments) -> anyhow::Result<Option<(Run, PathBuf)>> {
-    let started = Instant::now();
-    let resumed =
-        if arguments.resume { folder::to_resume(arguments.out.as_deref(), suite)? } else { None };
-    resumed.iter().try_for_each(|(_, earlier)| arguments.take_selection_of(earlier))?;
-    let interrupt = signals::watch()?;
-    let mut machines = arguments.machines(&interrupt)?;
-    let planned = arguments.selecting.plan(suite, |target| machines[0].probe(target));
-    // Either would have made a back end seem missing.
-    signals::pass_on(&interrupt)?;
-    machines[0].check_cache()?;
-    let (selection, mut plan) = planned?;
-    let manifest = Manifest {
-        backends: arguments.selecting.backend.iter().map(ToString::to_string).collect(),
-        filter: arguments.selecting.filter.clone(),
-        shard: arguments.shard.map(|(index, count)| Shard {
-            index,
-            count,
-            plan: plan.fingerprint(),
-        }),
-        ..suite::provenance::manifest(suite, &selection)
-    };
-    if let Some((index, count)) = arguments.shard {
-        plan = plan.split(count as usize).swap_remove(index as usize - 1);
-    }
-    if manifest.without_gpu {
-        say("This run uses no GPU: it measures the CPU, at the suite's `without_gpu` sizes.");
-    }
-    if arguments.dry_run {
-        return print(&dry::describe(&plan)).map(|()| None);
-    }
-
-    let (writer, folder) = match resumed {
-        Some((folder, earlier)) => (folder::resume(&folder, &earlier, &manifest)?, folder),
-        None => {
-            let folder = arguments.out.map_or_else(|| folder::create(&manifest, suite), Ok)?;
-            (Writer::create(&folder, manifest)?, folder)
-        }
-    };
-    let run =
-        suite::execute(suite, plan, &mut machines, writer, &progress::Display::new(), started);
-    drop(machines);
-    if !run.as_ref().is_ok_and(Run::is_complete) {
-        say(&format!(
-            "What was finished is in {0}. To go on, repeat the command with: --out {0} --resume",
-            folder.display()
-        ));
-    }
-    signals::pass_on(&interrupt)?;
-    Ok(Some((run?, folder)))
+/// The finished run, and its folder.
+pub fn measure(suite: &Suite, arguments: Arguments) -> anyhow::Result<(Run, PathBuf)> {
+    Session::prepare(suite, arguments)?.measure()
 }
 
 impl Arguments {
@@ -146,14 +103,5 @@ impl Arguments {
         );
         (*backend, *filter, self.shard) = (backends, earlier.filter.clone(), shard);
         Ok(())
-    }
-
-    fn machines(&self, interrupt: &suite::Interrupt) -> anyhow::Result<Vec<Machine>> {
-        let (first, others) = self.devices.split_first().unwrap_or((&0, &[]));
-        let first = Machine::new(*first, self.kernels.as_deref(), interrupt)?;
-        let mut machines: Vec<Machine> =
-            others.iter().map(|ordinal| first.with_gpu(*ordinal)).collect::<Result<_, _>>()?;
-        machines.insert(0, first);
-        Ok(machines)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-use records::{CaseResult, Run, TuneRequest};
+use anyhow::ensure;
+use records::{Run, TuneRequest};
 use suite::{Choice, Suite};
 
 use super::Format;
 use crate::commands::run;
 use crate::commands::selecting::Selecting;
-use crate::exit::{Exit, print, say};
+use crate::exit::Exit;
+use crate::output::{print, say};
 
 #[derive(clap::Args)]
 #[group(id = "live_arguments", conflicts_with = "spaces")]
@@ -44,7 +45,7 @@ pub fn execute(path: PathBuf, arguments: super::Arguments) -> anyhow::Result<Exi
         Format::Json => reports::best::json(&run),
         Format::Header => reports::best::header(&run),
     })?;
-    Ok(if run.cases.iter().any(CaseResult::fails_the_run) { Exit::Failure } else { Exit::Success })
+    Ok(Exit::of_run(&run))
 }
 
 fn search(path: PathBuf, arguments: super::Arguments) -> anyhow::Result<Run> {
@@ -64,8 +65,7 @@ fn search(path: PathBuf, arguments: super::Arguments) -> anyhow::Result<Run> {
     let (run, folder) = run::measure(
         &suite,
         run::Arguments { out, kernels, resume, ..run::Arguments::of(selecting) },
-    )?
-    .context("nothing was measured")?;
+    )?;
     say(&format!(
         "The run is in {0}. Export it with: bench-suite tune {0} --format header",
         folder.display()

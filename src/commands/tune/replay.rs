@@ -8,7 +8,8 @@ use serde::Serialize;
 use suite::replay::{self, Estimate, Landscape, Score, Study};
 
 use super::Format;
-use crate::exit::{Exit, print};
+use crate::exit::Exit;
+use crate::output::{json, print};
 
 const MAX_SEEDS: i64 = 100_000;
 
@@ -76,7 +77,7 @@ pub fn execute(arguments: &super::Arguments) -> anyhow::Result<Exit> {
     };
     print(&match arguments.format {
         Format::Text => summary.text(),
-        Format::Json => serde_json::to_string_pretty(&summary)? + "\n",
+        Format::Json => json(&summary)?,
         Format::Header => {
             anyhow::bail!("a replay tunes nothing, so it has no header. Use text or json")
         }

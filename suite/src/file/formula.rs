@@ -1,6 +1,7 @@
 //! An expression, and where it stands in the suite.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use kernels::{Axis, Point};
 use records::Value;
@@ -30,9 +31,12 @@ impl Formula {
             .into_iter()
             .find(|(name, _)| known.clone().all(|known| !known.eq_ignore_ascii_case(name)))
         {
-            let name = &written[span.clone()];
-            let span = locate(written, expression::Error { message: String::new(), span }).span;
-            return Err(Mistake::unknown(span, "name", name, known));
+            return Err(Mistake::unknown(
+                place_of(span.clone(), written),
+                "name",
+                &written[span],
+                known,
+            ));
         }
         Ok(Self { written: written.clone(), expression })
     }
@@ -99,15 +103,12 @@ fn value_in(point: &Point, name: &str) -> Option<Value> {
     )
 }
 
-/// Points into the string where it is written plainly, and at all of it where it has escapes.
 fn locate(written: &At<String>, error: expression::Error) -> Mistake {
+    Mistake::at(place_of(error.span, written), error.message)
+}
+
+/// Points into the string where it is written plainly, and at all of it where it has escapes.
+fn place_of(part: Range<usize>, written: &At<String>) -> Range<usize> {
     let (is_plain, first) = (written.span.len() == written.len() + 2, written.span.start + 1);
-    Mistake::at(
-        if is_plain {
-            first + error.span.start..first + error.span.end
-        } else {
-            written.span.clone()
-        },
-        error.message,
-    )
+    if is_plain { first + part.start..first + part.end } else { written.span.clone() }
 }

@@ -40,7 +40,7 @@ impl Grid {
     }
 
     /// A value need only suit one of the axes of its name: variants differ in their ranges.
-    pub(super) fn check(written: &WireGrid, scope: &Scope<'_>) -> Result<Self, Mistake> {
+    fn check(written: &WireGrid, scope: &Scope<'_>) -> Result<Self, Mistake> {
         let mut grid = Self::default();
         for (name, values) in &written.0 {
             let axes = scope.axes_called(name)?;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use kernels::timing::Sampling;
-use records::{Cache, Value};
+use records::Cache;
 
 use super::spanned::{At, Scalar};
 use super::wire::WireMeasure;
@@ -82,11 +82,7 @@ pub fn count(written: &At<u32>, range: RangeInclusive<u32>) -> Result<u32, Mista
 }
 
 fn cache(written: &At<String>) -> Result<Cache, Mistake> {
-    match written.trim().to_lowercase().as_str() {
-        "cold" => Ok(Cache::Cold),
-        "warm" => Ok(Cache::Warm),
-        _ => Err(Mistake::unknown(written.span.clone(), "cache state", written, ["cold", "warm"])),
-    }
+    written.choose("cache state", [("cold", Cache::Cold), ("warm", Cache::Warm)])
 }
 
 /// `"2%"` or `0.02`. A bare 2 could be either, so it is refused.
@@ -102,12 +98,13 @@ pub fn fraction(written: &At<Scalar>) -> Result<f64, Mistake> {
     value.filter(|value| value.is_finite() && *value >= 0.0).ok_or_else(unclear)
 }
 
+/// Such as `1h 30min`, in any letter case: `M` is a minute, where humantime would read a month.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    humantime::parse_duration(&text.trim().to_lowercase()).ok()
+}
+
 pub fn duration(written: &At<Scalar>) -> Result<Duration, Mistake> {
-    // Lower case first: to humantime, `M` is a month.
-    let parsed = match &written.0 {
-        Value::Text(text) => humantime::parse_duration(&text.trim().to_lowercase()).ok(),
-        _ => None,
-    };
+    let parsed = written.0.as_text().and_then(parse_duration);
     let unclear = || {
         written
             .mistake(format!("`{}` is not a time of up to 30 days", written.0))

@@ -1,6 +1,7 @@
 //! A suite file, read and checked. Nothing here runs a program or looks at the machine.
 
 mod attachments;
+mod design;
 mod experiment;
 mod formula;
 mod grid;
@@ -20,10 +21,11 @@ use anyhow::Context as _;
 use kernels::Workload;
 use records::{Claim, Manifest, SuiteFile, TuneRequest};
 
-pub use experiment::{Design, Experiment};
+pub use design::Design;
+pub use experiment::Experiment;
 pub use formula::Formula;
 pub use grid::{Grid, defaults};
-pub use measure::Measure;
+pub use measure::{Measure, parse_duration};
 pub use search::{Online, Search, Tuning};
 
 use self::attachments::Attachments;
@@ -40,14 +42,14 @@ pub struct Suite {
     pub(crate) folder: PathBuf,
     /// Whether it was read from `folder`, and is no copy that a run kept.
     pub(crate) is_in_folder: bool,
-    pub title: String,
+    pub(crate) title: String,
     pub seed: u64,
-    pub experiments: Vec<Experiment>,
+    pub(crate) experiments: Vec<Experiment>,
     /// Set by [`Suite::tune_everything`].
     pub tune: Option<TuneRequest>,
     pub slurm: crate::slurm::Resources,
-    pub claims: Vec<Claim>,
-    pub workloads: Vec<Arc<dyn Workload>>,
+    pub(crate) claims: Vec<Claim>,
+    workloads: Vec<Arc<dyn Workload>>,
 }
 
 impl Suite {
@@ -73,16 +75,17 @@ impl Suite {
 
     /// Files that `file` already carries as attachments are not read again.
     pub fn parse(file: SuiteFile, folder: &Path) -> anyhow::Result<Self> {
-        Self::check(&file, folder).map_err(|mistake| {
-            mistake.render(&folder.join(&file.file_name).display().to_string(), &file.text)
-        })
+        Self::check(&file, folder).map_err(|mistake| mistake.render(&file, folder))
     }
 
     fn check(file: &SuiteFile, folder: &Path) -> Result<Self, Mistake> {
         let wire: WireSuite =
             toml::from_str(&file.text).map_err(|error| Mistake::from_toml(&error, &file.text))?;
         if wire.experiment.is_empty() {
-            return Err(Mistake::at(0..0, "the suite has no experiment").with_help("add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` writes examples"));
+            return Err(Mistake::at(0..0, "the suite has no experiment").with_help(
+                "add an [[experiment]] table with a `name` and a `workload`; `bench-suite init` \
+                 writes examples",
+            ));
         }
         let mut attachments = Attachments::new(folder, file.attachments.clone());
         let workloads = own::workloads(&wire, &mut attachments)?;
@@ -148,8 +151,12 @@ impl Suite {
         Ok(())
     }
 
-    pub fn workload(&self, name: &str) -> Option<&Arc<dyn Workload>> {
+    pub(crate) fn workload(&self, name: &str) -> Option<&Arc<dyn Workload>> {
         self.workloads.iter().find(|workload| workload.description().name == name)
+    }
+
+    pub fn experiment_count(&self) -> usize {
+        self.experiments.len()
     }
 
     /// The file's name without `.toml`.
@@ -158,8 +165,7 @@ impl Suite {
     }
 
     pub(crate) fn explain(&self, mistake: &Mistake) -> anyhow::Error {
-        mistake
-            .render(&self.folder.join(&self.file.file_name).display().to_string(), &self.file.text)
+        mistake.render(&self.file, &self.folder)
     }
 
     /// The JSON schema of a suite, for editors.

@@ -195,17 +195,9 @@ fn count_or(written: &Option<At<u32>>, most: u32, default: u32) -> Result<u32, M
 }
 
 fn strategy(written: &At<String>) -> Result<&'static str, Mistake> {
-    let names = tuning::STRATEGIES.iter().map(|strategy| strategy.name);
-    names
-        .clone()
-        .find(|name| name.eq_ignore_ascii_case(written.trim()))
-        .ok_or_else(|| Mistake::unknown(written.span.clone(), "strategy", written, names))
+    written.choose("strategy", tuning::STRATEGIES.iter().map(|it| (it.name, it.name)))
 }
 
 fn mode(written: &At<String>) -> Result<SearchMode, Mistake> {
-    match written.trim().to_lowercase().as_str() {
-        "replay" => Ok(SearchMode::Replayed),
-        "live" => Ok(SearchMode::Live),
-        _ => Err(Mistake::unknown(written.span.clone(), "mode", written, ["replay", "live"])),
-    }
+    written.choose("mode", [("replay", SearchMode::Replayed), ("live", SearchMode::Live)])
 }

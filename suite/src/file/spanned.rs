@@ -30,6 +30,24 @@ impl<T> At<T> {
     }
 }
 
+impl At<String> {
+    /// The value that the word stands for, in any letter case. `kind` is what the words name.
+    pub fn choose<'a, T>(
+        &self,
+        kind: &str,
+        choices: impl IntoIterator<Item = (&'a str, T)>,
+    ) -> Result<T, Mistake> {
+        let mut known = Vec::new();
+        for (word, value) in choices {
+            if word.eq_ignore_ascii_case(self.trim()) {
+                return Ok(value);
+            }
+            known.push(word);
+        }
+        Err(Mistake::unknown(self.span.clone(), kind, self, known))
+    }
+}
+
 impl<T> Deref for At<T> {
     type Target = T;
 
@@ -165,12 +183,6 @@ impl<'de> Deserialize<'de> for Scalar {
 /// A table whose keys are the user's, in the order written.
 #[derive(Clone, Debug)]
 pub struct Named<T>(pub Vec<(At<String>, T)>);
-
-impl<T> Default for Named<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

@@ -14,16 +14,16 @@ use crate::online::{Mode, OnlineRun};
 pub struct PlannedCase {
     /// Its `setup` and `source_hash` are the runner's to fill in.
     pub case: Case,
-    pub point: Point,
-    pub workload: Arc<dyn Workload>,
+    pub(crate) point: Point,
+    pub(crate) workload: Arc<dyn Workload>,
     pub memory_bytes: u64,
-    pub sampling: Sampling,
-    pub time_limit: Duration,
-    pub compile_time_limit: Duration,
+    pub(crate) sampling: Sampling,
+    pub(crate) time_limit: Duration,
+    pub(crate) compile_time_limit: Duration,
     /// The next higher occupancy in the same sweep, which stands in for this case if the driver
     /// gives both the same resident blocks.
-    pub higher_occupancy: Option<i64>,
-    pub online: Option<OnlineRun>,
+    pub(crate) higher_occupancy: Option<i64>,
+    pub(crate) online: Option<OnlineRun>,
 }
 
 impl PlannedCase {

@@ -14,16 +14,16 @@ const NOMINAL_COMPUTE_UNITS: u32 = 16;
 /// A target that can be used.
 #[derive(Clone, Copy)]
 pub struct Available {
-    pub target: Target,
-    pub is_gpu: bool,
+    pub(crate) target: Target,
+    pub(crate) is_gpu: bool,
     /// Of its device, if that is at hand.
-    pub compute_units: Option<u32>,
+    pub(crate) compute_units: Option<u32>,
 }
 
 pub struct Selection {
-    pub has_gpu: bool,
+    pub(crate) has_gpu: bool,
     /// For each experiment of the suite.
-    pub targets: Vec<Vec<Target>>,
+    pub(super) targets: Vec<Vec<Target>>,
     /// Back ends that the suite lists and the run goes without, each with the reason.
     pub missing: BTreeMap<String, String>,
     /// An experiment for a GPU is no mistake for having no case on the back ends that are left.

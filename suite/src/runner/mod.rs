@@ -13,11 +13,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use kernels::Lane;
-use records::{Entry, Run, SearchMode, Seconds, Session, WallTime, Writer};
+use records::{Entry, Run, SearchMode, Seconds, Session, Stage, WallTime, Writer};
 
 use self::ledger::Ledger;
 use crate::interrupt::Interrupted;
-use crate::plan::{Plan, PlannedCase};
+use crate::plan::{Plan, PlannedCase, PlannedSpace};
 use crate::{Machine, Suite};
 
 /// Where a runner tells how far it is. A step is one round of one case.
@@ -66,7 +66,7 @@ pub fn execute(
 
 fn measure_on_all(runners: &mut [Runner<'_>], plan: Plan) -> anyhow::Result<()> {
     if let [only] = runners {
-        return only.measure_plan(&plan);
+        return only.measure_plan(plan);
     }
     // The host is timed afterwards, when no other worker is using it.
     let mut parts = plan.deal(2, |planned| usize::from(planned.point.target.lane() == Lane::Host));
@@ -74,7 +74,7 @@ fn measure_on_all(runners: &mut [Runner<'_>], plan: Plan) -> anyhow::Result<()> 
     let results: Vec<_> = std::thread::scope(|scope| {
         let threads: Vec<_> = runners
             .iter_mut()
-            .zip(&on_devices)
+            .zip(on_devices)
             .map(|(runner, part)| scope.spawn(|| runner.measure_plan(part)))
             .collect();
         threads
@@ -83,7 +83,7 @@ fn measure_on_all(runners: &mut [Runner<'_>], plan: Plan) -> anyhow::Result<()> 
             .collect()
     });
     results.into_iter().collect::<anyhow::Result<()>>()?;
-    runners[0].measure_plan(&on_host)
+    runners[0].measure_plan(on_host)
 }
 
 /// Each part is the mean over the devices, and waiting is the rest.
@@ -119,21 +119,18 @@ impl<'a> Runner<'a> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn measure_plan(&mut self, plan: &Plan) -> anyhow::Result<()> {
-        let replayed = |space: &crate::PlannedSpace| {
+    fn measure_plan(&mut self, plan: Plan) -> anyhow::Result<()> {
+        let replayed = |space: &PlannedSpace| {
             if space.mode() == SearchMode::Replayed { space.size() } else { 0 }
         };
         let points = plan.spaces.iter().flat_map(|space| {
-            (0..replayed(space)).map(|point| space.case(point, records::Stage::Screening))
+            (0..replayed(space)).map(|point| space.case(point, Stage::Screening))
         });
         // A library beside a search is compared with its finalists, so it shares their rounds.
         let searched: HashSet<&String> =
             plan.spaces.iter().map(|space| &space.example().case.experiment).collect();
-        let (mut finalists, mut cases): (Vec<PlannedCase>, Vec<PlannedCase>) = plan
-            .cases
-            .iter()
-            .cloned()
-            .partition(|planned| searched.contains(&planned.case.experiment));
+        let (mut finalists, mut cases): (Vec<PlannedCase>, Vec<PlannedCase>) =
+            plan.cases.into_iter().partition(|planned| searched.contains(&planned.case.experiment));
         let listed = cases.len();
         cases.extend(points);
         let mut indices = self.measure(&cases, None)?.into_iter().skip(listed);

@@ -7,8 +7,7 @@ use kernels::array::{Buffer, BufferId, Element, Fill, Tolerance};
 use kernels::workloads::custom::{Data, Npy, Output};
 
 use super::axes::{Axes, whole_at};
-use super::choose;
-use super::wire::{WireArgument, WireTolerance};
+use super::wire::{WireArgument, WireFormula, WireTolerance};
 use crate::file::formula::Formula;
 use crate::file::spanned::At;
 use crate::mistake::Mistake;
@@ -86,7 +85,7 @@ impl Argument {
             wire.expected.as_ref().map(open).transpose()?,
         );
         let element = match (&wire.element, file.as_ref().or(expected.as_ref())) {
-            (Some(written), _) => choose(written, "type", &TYPES)?,
+            (Some(written), _) => written.choose("type", TYPES)?,
             (None, Some(npy)) => npy.element,
             (None, None) => {
                 return Err(name.mistake("this argument needs a `type`, such as \"f32\""));
@@ -144,10 +143,7 @@ impl Argument {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &At<Npy>> {
-        self.array().into_iter().flat_map(|array| {
-            let contents = if let Contents::File(npy) = &array.contents { Some(npy) } else { None };
-            contents.into_iter().chain(&array.expected)
-        })
+        self.array().into_iter().flat_map(Array::files)
     }
 
     pub fn needs_reference(&self) -> bool {
@@ -236,14 +232,18 @@ fn scalar_at(
 }
 
 impl Array {
+    fn files(&self) -> impl Iterator<Item = &At<Npy>> {
+        let input = if let Contents::File(file) = &self.contents { Some(file) } else { None };
+        input.into_iter().chain(&self.expected)
+    }
+
     fn length_at(&self, point: &Point, name: &At<String>) -> Result<usize, Mistake> {
         let extent =
             |formula| whole_at(formula, point, 1..=MAX_ELEMENTS).map(|extent| extent as u64);
         let mut shape: Vec<u64> = self.shape.iter().map(extent).collect::<Result<_, _>>()?;
         let count =
             |shape: &[u64]| shape.iter().fold(1, |all: u64, &extent| all.saturating_mul(extent));
-        let input = if let Contents::File(file) = &self.contents { Some(file) } else { None };
-        for file in input.into_iter().chain(&self.expected) {
+        for file in self.files() {
             // Either side may be flat, but two matrices of one size can be each other's transpose.
             let agrees = shape == file.shape
                 || (count(&shape) == count(&file.shape) && shape.len().min(file.shape.len()) <= 1);
@@ -274,7 +274,7 @@ impl Contents {
         is_written: bool,
         axes: &Axes,
     ) -> Result<Self, Mistake> {
-        let says_random = |fill: &super::wire::WireFormula| {
+        let says_random = |fill: &WireFormula| {
             fill.0.as_text().is_some_and(|text| text.trim().eq_ignore_ascii_case("random"))
         };
         Ok(match (&wire.fill, &wire.random, file) {

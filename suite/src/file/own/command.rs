@@ -10,7 +10,7 @@ use regex::{Regex, RegexBuilder};
 use super::axes::{Axes, WorkFormulas, default_point};
 use super::template::Template;
 use super::wire::{WireCommand, WireReading};
-use super::{check_identifier, choose, entries};
+use super::{check_identifier, entries};
 use crate::file::spanned::At;
 use crate::mistake::Mistake;
 
@@ -139,7 +139,7 @@ fn check_reading(wire: &WireCommand) -> Result<Option<Reading>, Mistake> {
         match (&wire.time, &wire.rate) {
             (None, None) => return Ok(None),
             (Some(time), None) => {
-                (time, Quantity::Time, choose(&time.unit, "unit of time", &TIME_UNITS)?)
+                (time, Quantity::Time, time.unit.choose("unit of time", TIME_UNITS)?)
             }
             (None, Some(rate)) => (rate, check_rate_unit(&rate.unit, wire)?, 1.0),
             (Some(_), Some(rate)) => {
@@ -159,7 +159,7 @@ fn check_reading(wire: &WireCommand) -> Result<Option<Reading>, Mistake> {
             .with_help(r"write \( and \) for brackets in the output, as in 'time \(s\): (\S+)'"));
     }
     let occurrence =
-        occurrence.as_ref().map(|word| choose(word, "occurrence", &OCCURRENCES)).transpose()?;
+        occurrence.as_ref().map(|word| word.choose("occurrence", OCCURRENCES)).transpose()?;
     Ok(Some(Reading { pattern, quantity, scale, occurrence }))
 }
 
@@ -171,7 +171,7 @@ fn check_rate_unit(unit: &At<String>, wire: &WireCommand) -> Result<Quantity, Mi
     }
     if unit.trim().is_empty()
         || unit.contains(char::is_control)
-        || choose(unit, "unit", &TIME_UNITS).is_ok()
+        || unit.choose("unit", TIME_UNITS).is_ok()
     {
         return Err(unit
             .mistake("this is not the unit of a rate, such as \"GB/s\"")

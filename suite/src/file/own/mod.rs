@@ -65,12 +65,3 @@ fn check_identifier(name: &At<String>) -> Result<(), Mistake> {
         .mistake(format!("`{}` is not an identifier", name.value))
         .with_help("use letters, digits and `_`, and start with no digit"))
 }
-
-/// The value that the written word stands for, in any letter case.
-fn choose<T: Copy>(written: &At<String>, kind: &str, choices: &[(&str, T)]) -> Result<T, Mistake> {
-    let found = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(written.trim()));
-    let unknown = || {
-        Mistake::unknown(written.span.clone(), kind, written, choices.iter().map(|(word, _)| word))
-    };
-    found.map(|(_, value)| *value).ok_or_else(unknown)
-}
