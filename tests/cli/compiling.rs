@@ -130,10 +130,8 @@ fn a_folder_that_cannot_be_written_is_no_fault_of_a_kernel() {
 #[ignore = "needs DPC++"]
 fn a_suite_of_searches_alone_takes_its_sycl_runtime_along() {
     let scratch = Scratch::with_toolchains();
-    scratch.write(
-        "suite.toml",
-        "[[experiment]]\nname = 'p'\nworkload = 'probe'\nspace.microseconds = [1, 2]",
-    );
+    scratch
+        .write("suite.toml", "[[experiment]]\nname = 'p'\nworkload = 'gemm'\nspace.bk = [8, 16]");
     scratch.build("suite.toml", "sycl:icpx").exits(0);
     assert!(files_in(&scratch.path("built")).any(|path| path.is_dir()));
 }
