@@ -22,8 +22,9 @@ pub(super) fn height(map: &HeatMap) -> i32 {
     TOP + BOTTOM + (map.rows.len() as i32 * 26).clamp(160, 320) * PIXEL
 }
 
-pub(super) fn draw(map: &HeatMap, area: &Area, pen: &Pen) -> Drawn {
-    let values: Vec<f64> = map.values.iter().flatten().flatten().copied().collect();
+/// The colour bar also covers `others`.
+pub(super) fn draw(map: &HeatMap, others: &[f64], area: &Area, pen: &Pen) -> Drawn {
+    let values: Vec<f64> = map.measured().chain(others.iter().copied()).collect();
     let scale = Span::fit(&map.value, &values, &[]);
     let chart = Frame {
         x: Span::of_categories(&map.x_label, &map.columns),

@@ -120,8 +120,9 @@ fn linear_ticks(low: f64, high: f64) -> Vec<f64> {
 
 fn log_ticks(low: f64, high: f64, is_binary: bool) -> Vec<f64> {
     let (base, factors): (f64, &[f64]) = match high / low {
+        6.0.. if is_binary => (2.0, &[1.0]),
+        3.0..6.0 if !is_binary => (10.0, &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0]),
         ..6.0 => return linear_ticks(low, high),
-        _ if is_binary => (2.0, &[1.0]),
         ..500.0 => (10.0, &[1.0, 2.0, 5.0]),
         _ => (10.0, &[1.0]),
     };

@@ -21,7 +21,10 @@ pub fn latex(text: &str) -> String {
 
 fn push_word(escaped: &mut String, word: &str) {
     let is_long = word.chars().count() > LONGEST_UNBROKEN;
-    let mut letters = word.chars().peekable();
+    // A compiler's flag must not break after its dash.
+    let rest = if is_long { word.trim_start_matches('-') } else { word };
+    escaped.push_str(&r"\mbox{-}".repeat(word.len() - rest.len()));
+    let mut letters = rest.chars().peekable();
     let mut unbroken = 0;
     while let Some(letter) = letters.next() {
         match letters.peek().copied().and_then(accent_of) {
@@ -136,6 +139,7 @@ mod tests {
             ("[1] *", "{[}1{]} {*}"),
             (r"\x ~^$", r"\textbackslash{}x \textasciitilde{}\textasciicircum{}\$"),
             ("--flag", "-{}-flag"),
+            ("-ffp-model=precise", r"\mbox{-}ffp-\allowbreak{}model=\allowbreak{}precise"),
             ("é e\u{301} λ 行", r"é \'{e} \ensuremath{\lambda} {[}U+884C{]}"),
         ];
         for (text, expected) in cases {

@@ -53,7 +53,7 @@ impl Plot {
         match self {
             Self::Lines(lines) => lines.series.iter().all(|series| series.points.is_empty()),
             Self::Bars(bars) => bars.bars.is_empty(),
-            Self::HeatMap(map) => map.values.iter().flatten().all(Option::is_none),
+            Self::HeatMap(map) => map.measured().next().is_none(),
             Self::Boxes(boxes) => boxes.boxes.is_empty(),
         }
     }
@@ -224,6 +224,12 @@ pub struct HeatMap {
     pub values: Vec<Vec<Option<f64>>>,
     /// The colour bar.
     pub value: Axis,
+}
+
+impl HeatMap {
+    pub fn measured(&self) -> impl Iterator<Item = f64> {
+        self.values.iter().flatten().flatten().copied()
+    }
 }
 
 /// Horizontal box plots.

@@ -79,7 +79,7 @@ impl Notation {
 
     fn with_digits(self, smallest: f64, largest: f64, is_precise: bool) -> Self {
         let significant_digits = if is_precise { 4 } else { 3 };
-        let decimals = (largest < smallest * 30.0)
+        let decimals = (largest < smallest * 10.0)
             .then(|| decimals_for(smallest / self.size, significant_digits));
         Self { significant_digits, decimals, ..self }
     }

@@ -25,7 +25,7 @@ pub enum Unit {
     Count,
     /// A p-value.
     Probability,
-    /// From −1 to 1, to two decimals.
+    /// A correlation or an effect size, to two decimals.
     Correlation,
     /// No unit, rounded like a measurement.
     Plain,

@@ -14,7 +14,7 @@ pub struct Table {
     /// A column whose cells are all [`Cell::Empty`] is not shown.
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
-    /// For look-up, not for reading: folded in HTML, and left out of print if it is long.
+    /// For look-up, not for reading: it is folded and left out of print at fewer rows.
     pub is_detail: bool,
 }
 

@@ -56,6 +56,11 @@ fn a_column_shares_one_unit_unless_its_values_are_far_apart() {
 }
 
 #[test]
+fn lining_up_a_column_adds_at_most_one_digit() {
+    assert_eq!(column(&[7.149e-4, 2.064_97e-2]), ["Time (ms)", "0.715", "20.6"]);
+}
+
+#[test]
 fn what_is_printed_is_within_half_a_percent_of_the_value() {
     for step in 0..4000 {
         let value = 1e-10 * 1.009f64.powi(step);

@@ -8,6 +8,8 @@ use crate::model::Tone;
 
 /// The line of `report.tex`, less a little for errors in the estimate.
 const LINE_POINTS: f64 = 475.0;
+/// Shrunk into one column of two, a wider table could not be read.
+const WIDEST_IN_COLUMN_POINTS: f64 = 300.0;
 const USUAL_FONT_POINTS: f64 = 9.0;
 /// The font shrinks to this before any text is wrapped.
 const SMALL_FONT_POINTS: f64 = 8.0;
@@ -29,6 +31,8 @@ pub(super) struct LatexLayout {
     fixed_column_types: String,
     font_points: String,
     is_long: bool,
+    /// Whether it takes both columns of a paper that has two.
+    is_wide: bool,
 }
 
 /// What a column needs, in em.
@@ -63,12 +67,18 @@ impl LatexLayout {
         let natural = is_right.map(|is_right| if is_right { 'r' } else { 'l' });
         let wraps = widths.iter().zip(&needs).any(|(width, need)| *width < need.whole);
         // The smallest sizes of Latin Modern are cut wider than the estimate allows for.
-        let font = if font < 7.0 { font * 0.85 } else { font };
+        let font = font
+            * match font {
+                ..7.0 => 0.85,
+                ..7.6 => 0.92,
+                _ => 1.0,
+            };
         Self {
             column_types: if wraps { fixed.clone() } else { natural.collect() },
             fixed_column_types: fixed,
             font_points: format!("{font:.1}"),
             is_long: lines(grid, &widths) > MOST_LINES_IN_FLOAT,
+            is_wide: font * (gaps + widths.iter().sum::<f64>()) > WIDEST_IN_COLUMN_POINTS,
         }
     }
 }
@@ -90,10 +100,12 @@ fn need(grid: &Grid, index: usize) -> Need {
     let column = &grid.columns[index];
     let widest =
         |texts: &mut dyn Iterator<Item = &str>| texts.map(text_width_em).fold(1.0, f64::max);
-    let title_word = (widest(&mut column.title.split(' ')) + SLACK_EM).min(NARROWEST_TEXT_EM);
+    let is_formula = [" = ", " / "].iter().any(|sign| column.title.contains(sign));
+    let mut title_words = column.title.split(|letter| letter == ' ' && !is_formula);
+    let title_word = (widest(&mut title_words) + SLACK_EM).min(NARROWEST_TEXT_EM);
     let is_bold = grid.rows.iter().any(|row| row[index].tone == Some(Tone::Bad));
-    let body =
-        (widest(&mut grid.texts(index)) * if is_bold { BOLD_WIDTH } else { 1.0 }).max(title_word);
+    let text = widest(&mut grid.texts(index)) * if is_bold { BOLD_WIDTH } else { 1.0 };
+    let body = (text + if column.kind == Kind::Interval { SLACK_EM } else { 0.0 }).max(title_word);
     let least = if column.kind == Kind::Text { body.min(NARROWEST_TEXT_EM) } else { body };
     Need { least, body, whole: body.max(text_width_em(&column.title) + SLACK_EM) }
 }

@@ -9,6 +9,15 @@ use super::names::Names;
 use crate::model::{Block, Document, Figure, Headline, Notation, Section, Table, Tone};
 use crate::{Error, draw, escape};
 
+/// The most rows of a table that is shown open on a screen, and of one that goes on paper.
+struct RowLimits {
+    unfolded: usize,
+    printed: usize,
+}
+
+const RESULT_ROWS: RowLimits = RowLimits { unfolded: 40, printed: 300 };
+const DETAIL_ROWS: RowLimits = RowLimits { unfolded: 12, printed: 30 };
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Markup {
     Html,
@@ -60,6 +69,8 @@ pub(super) struct TableItem<'a> {
     number: usize,
     caption: &'a str,
     is_detail: bool,
+    is_folded: bool,
+    is_printed: bool,
     #[serde(flatten)]
     grid: Grid,
     latex: Option<LatexLayout>,
@@ -153,11 +164,14 @@ impl<'a> Builder<'a> {
     fn table(&mut self, table: &'a Table) -> TableItem<'a> {
         self.counters.tables += 1;
         let grid = Grid::of(table, self.markup.most_rows());
+        let limits = if table.is_detail { DETAIL_ROWS } else { RESULT_ROWS };
         TableItem {
             id: self.counters.table_names.slug(&table.name),
             number: self.counters.tables,
             caption: &table.caption,
             is_detail: table.is_detail,
+            is_folded: table.rows.len() > limits.unfolded,
+            is_printed: table.rows.len() <= limits.printed,
             latex: (self.markup == Markup::Latex).then(|| LatexLayout::of(&grid)),
             grid,
         }

@@ -8,7 +8,7 @@ use crate::case_rows::raw_samples;
 use crate::model::{Number, Section, Table, Unit, counted};
 
 /// With more cases than this, the experiments' own tables and the CSV report must do.
-const MOST_CASES: usize = 2000;
+const MOST_CASES: usize = 5000;
 
 pub(crate) fn all_cases(study: &Study) -> Section {
     let mut section = Section::new("All cases");

@@ -7,6 +7,7 @@ use super::quoting::{Rows, among, implementation, problem};
 use crate::model::{
     Axis, Cell, Figure, Lines, Number, Point, Scale, Section, Series, Style, Table, Tone, Unit,
 };
+use crate::wording::joined;
 
 pub fn resource(resource: Resource) -> (&'static str, Unit) {
     match resource {
@@ -38,7 +39,7 @@ pub fn add_to(section: &mut Section, device: &str, ceilings: &Ceilings) {
     }
     if let Some(roofline) = roofline(ceilings) {
         let caption = format!(
-            "Roofline of {device} from its measured ceilings, with each implementation at its best setting. Bytes are the fewest that a problem must move."
+            "Roofline of {device} from its measured ceilings, with each implementation at its best setting. Bytes are the fewest that an implementation must move."
         );
         section.push(Figure::new("roofline", caption, roofline));
     }
@@ -80,11 +81,12 @@ fn roofline(ceilings: &Ceilings) -> Option<Lines> {
         let summary = share.pick.summary;
         let rate = summary.flop_per_second()?;
         let intensity = rate.value / summary.bytes_per_second()?.value;
-        Some((&summary.case.workload, Point::of(intensity, &number(rate, Unit::FlopPerSecond))))
+        let name = joined([summary.case.workload.clone(), summary.case.variant.clone()], ", ");
+        Some((name, Point::of(intensity, &number(rate, Unit::FlopPerSecond))))
     });
-    let workloads = group(placed, |(workload, _)| [(*workload).clone()]);
+    let variants = group(placed, |(name, _)| [name.clone()]);
     let ridge = compute / bandwidth;
-    let intensities = || workloads.iter().flatten().map(|(_, point)| point.x);
+    let intensities = || variants.iter().flatten().map(|(_, point)| point.x);
     let corners = [
         intensities().fold(ridge, f64::min) / 2.0,
         ridge,
@@ -96,8 +98,8 @@ fn roofline(ceilings: &Ceilings) -> Option<Lines> {
         Axis::new("Rate", Unit::FlopPerSecond, Scale::Log),
     );
     lines.series.push(Series::new("ceilings", Style::Band, roof));
-    let series = workloads.iter().map(|points| {
-        Series::new(points[0].0, Style::Points, points.iter().map(|(_, point)| *point))
+    let series = variants.iter().map(|points| {
+        Series::new(&points[0].0, Style::Points, points.iter().map(|(_, point)| *point))
     });
     lines.series.extend(series);
     Some(lines)

@@ -61,10 +61,17 @@ impl<'a> Chart<'a> {
             .all(|value| value.as_number().is_some())
     }
 
+    /// The most values that `factor` takes within one variant on one back end. What differs only
+    /// between them is no sweep.
+    fn steps(&self, factor: &Factor) -> usize {
+        let alike = Factors(vec![Factor::Variant, Factor::Target]).split(self.cases(), |one| one);
+        alike.into_iter().map(|cases| factor.values(cases).len()).max().unwrap_or(0)
+    }
+
     /// The numeric factor with the most values. Two values make bars, not a curve.
     pub fn axis(&self) -> Option<Factor> {
         let numeric = self.factors.0.iter().filter_map(|factor| {
-            let count = factor.values(self.cases()).len();
+            let count = self.steps(factor);
             let rank = (factor.names("threads"), count, factor.is_problem());
             (count > 2 && self.is_numeric(factor)).then_some((rank, factor))
         });
@@ -75,18 +82,21 @@ impl<'a> Chart<'a> {
         factors.split(self.cases(), |summary| summary).len()
     }
 
-    /// The factors that tell series apart, and those that tell panels apart.
-    fn roles(&self, axis: &Factor) -> (Factors, Factors) {
-        // What moves with the axis, such as the other side of a rectangle, must not cut a curve
-        // into points.
+    /// What moves with the axis, such as the other side of a rectangle. It must not cut a curve
+    /// into points.
+    fn followers(&self, axis: &Factor) -> Factors {
         let curve = [Factor::Workload, Factor::Variant, Factor::Target, axis.clone()];
         let along_axis = self.count(&Factors(curve.to_vec()));
-        let follows_axis = |factor: &Factor| {
-            self.is_numeric(factor)
-                && self.count(&Factors([&curve[..], std::slice::from_ref(factor)].concat()))
-                    == along_axis
-        };
-        let mut others = self.factors.filter(|factor| factor != axis && !follows_axis(factor));
+        self.factors.filter(|factor| {
+            let with_it = Factors([&curve[..], std::slice::from_ref(factor)].concat());
+            factor != axis && self.is_numeric(factor) && self.count(&with_it) == along_axis
+        })
+    }
+
+    /// The factors that tell series apart, and those that tell panels apart.
+    fn roles(&self, axis: &Factor, followers: &Factors) -> (Factors, Factors) {
+        let mut others =
+            self.factors.filter(|factor| factor != axis && !followers.0.contains(factor));
         let changes_work = |factor: &Factor| factor.is_problem() && !factor.names("type");
         others.0.sort_by_key(|factor| (changes_work(factor), factor.is_parameter()));
         let mut series = Factors::default();
@@ -102,13 +112,18 @@ impl<'a> Chart<'a> {
     }
 
     fn line_figures(&self, axis: &Factor) -> Vec<Figure> {
-        let (series, panels) = self.roles(axis);
+        let followers = self.followers(axis);
+        let (series, panels) = self.roles(axis, &followers);
+        let moving: Vec<_> = followers.filter(|factor| self.steps(factor) > 1).titles().collect();
+        let against = match listed(&moving).as_str() {
+            "" => format!(" against {}", axis.title()),
+            moving => format!(" against {}, with {moving} changing too,", axis.title()),
+        };
         let figure = |suffix: &str, remark: String, groups: Vec<Vec<&Mark>>| {
             let omitted = match groups.len().saturating_sub(MOST_PANELS) {
                 0 => String::new(),
                 count => format!(" {count} more panels are left out."),
             };
-            let against = format!(" against {}", axis.title());
             let drawn = groups.iter().take(MOST_PANELS).map(|marks| {
                 Panel::new(panels.label(marks[0].0), self.lines(marks, axis, &series))
             });

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use analysis::stats::{Ratio, Stat};
-use analysis::study::{ClaimResult, Evidence, Pick, Study, Verdict};
+use analysis::study::{ClaimResult, Evidence, Pick, Scenario, Study, Verdict};
+use records::describe;
 
 use super::cells::{defined, number};
-use super::quoting::{device, implementation, problem, setting};
+use super::quoting::{device, implementation, setting};
 use crate::model::{Block, Cell, Number, Section, Table, Tone, Unit};
-use crate::wording::{joined, listed};
+use crate::wording::{distinct, joined, listed};
 
 pub fn section(study: &Study) -> Section {
     let (mut section, claims) = (Section::new("Claims"), study.claims());
@@ -54,20 +55,26 @@ fn reason((index, result): (usize, &ClaimResult)) -> String {
 }
 
 fn scenarios(study: &Study, claims: &[ClaimResult]) -> Table {
+    let all = claims.iter().flat_map(|result| &result.scenarios);
+    let devices = distinct(all.map(|scenario| device(study, scenario.subject.summary)));
+    let only = if let [only] = &devices[..] { format!(" on {only}") } else { String::new() };
     let mut table = Table::new(
         "claim-scenarios",
-        "Each scenario of each claim. Verdicts take Holm's correction within a claim.",
+        format!(
+            "Each scenario of each claim{only}. Verdicts take Holm's correction within a claim."
+        ),
         ["Claim", "Device", "Problem", "Subject", "Baseline", "Speedup", "Verdict"],
     );
     for (index, result) in (1_usize..).zip(claims) {
         for scenario in &result.scenarios {
-            let summary = scenario.subject.summary;
+            let Scenario { subject, baseline, .. } = scenario;
+            let workload = subject.summary.case.workload.clone();
             table.push([
                 index.into(),
-                device(study, summary).into(),
-                problem(summary).into(),
-                side(&scenario.subject).into(),
-                side(&scenario.baseline).into(),
+                only.is_empty().then(|| device(study, subject.summary)).into(),
+                joined([workload, problem_where(subject, baseline, true)], " ").into(),
+                side(subject, baseline).into(),
+                side(baseline, subject).into(),
                 speedup(scenario.speedup),
                 badge(scenario.verdict),
             ]);
@@ -114,10 +121,18 @@ fn selection(result: &ClaimResult) -> String {
     }
 }
 
-fn side(evidence: &Evidence) -> String {
+fn side(evidence: &Evidence, other: &Evidence) -> String {
     let detail = match evidence.search {
         Some(search) => format!("{}, budget {}", search.strategy, search.budget),
         None => setting(Pick { summary: evidence.summary, out_of: evidence.out_of }),
     };
-    joined([implementation(evidence.summary), detail], " ")
+    let own = problem_where(evidence, other, false);
+    joined([implementation(evidence.summary), own, detail], " ")
+}
+
+/// The axes of one side's problem that the other side shares, or those that it does not.
+fn problem_where(evidence: &Evidence, other: &Evidence, is_shared: bool) -> String {
+    let mut axes = evidence.summary.case.problem.clone();
+    axes.retain(|name, value| (other.summary.case.problem.get(name) == Some(value)) == is_shared);
+    describe(&axes)
 }

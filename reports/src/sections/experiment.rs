@@ -8,6 +8,11 @@ use super::labels;
 use crate::model::{Block, Section};
 use crate::wording::{distinct, listed};
 
+/// Equal for the cases of one experiment of one run.
+pub(super) fn experiment_key(summary: &CaseSummary) -> [String; 2] {
+    [summary.run.to_string(), summary.case.experiment.clone()]
+}
+
 #[derive(Clone)]
 pub(crate) struct Experiment<'a> {
     pub study: &'a Study<'a>,
@@ -25,7 +30,7 @@ pub(crate) struct Experiment<'a> {
 impl<'a> Experiment<'a> {
     /// In the order of the runs, and within each in the order of its suite.
     pub fn all(study: &'a Study<'a>) -> Vec<Self> {
-        let groups = group(&study.cases, |one| [one.run.to_string(), one.case.experiment.clone()]);
+        let groups = group(&study.cases, |summary| experiment_key(summary));
         let mut all: Vec<_> = groups.into_iter().map(|cases| Self::new(study, cases)).collect();
         all.sort_by_cached_key(|experiment| {
             let declared = &study.runs[experiment.run].manifest.experiments;
@@ -91,6 +96,24 @@ impl<'a> Experiment<'a> {
         labels::in_run(self.study, self.run, &name) + &Self::on_devices(cases)
     }
 
+    /// As [`Self::subject_of`], with the problem too: a caption in a paper has no section above it.
+    pub fn subject_and_problem_of(&self, cases: &[&CaseSummary]) -> String {
+        match self.fixed_problem().as_str() {
+            "" => self.subject_of(cases),
+            problem => format!("{} ({problem})", self.subject_of(cases)),
+        }
+    }
+
+    /// The axes of the problem that all cases share.
+    fn fixed_problem(&self) -> String {
+        let is_fixed = |axis: &Factor| {
+            !self.is_imported()
+                && !self.factors.0.contains(axis)
+                && self.cases.iter().all(|summary| axis.value(summary).is_some())
+        };
+        Factors::of_problem(&self.cases).filter(is_fixed).label(self.cases[0])
+    }
+
     /// A section with the suite's description and the settings that all cases share.
     pub fn introduction(&self) -> Section {
         let mut section = Section::new(&self.title);
@@ -100,7 +123,7 @@ impl<'a> Experiment<'a> {
 
         let first = self.cases[0];
         let varying = &self.factors;
-        let fixed_problem = Factors::of_problem(&self.cases).filter(|one| !varying.0.contains(one));
+
         let unless_varying = |factor: Factor, text: String| {
             if varying.0.contains(&factor) { String::new() } else { text }
         };
@@ -110,10 +133,7 @@ impl<'a> Experiment<'a> {
             ("Workload", unless_varying(Factor::Workload, first.case.workload.clone())),
             ("Variant", unless_varying(Factor::Variant, first.case.variant.clone())),
             ("Back end", unless_varying(Factor::Target, first.case.target())),
-            (
-                "Problem",
-                if self.is_imported() { String::new() } else { fixed_problem.label(first) },
-            ),
+            ("Problem", self.fixed_problem()),
             ("Fixed parameters", self.fixed_parameters(varying)),
             ("Cache", unless_varying(Factor::Cache, cache.to_owned())),
         ];

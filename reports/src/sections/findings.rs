@@ -7,6 +7,7 @@ use analysis::study::{
 use records::Quantity;
 
 use super::cells::{number, ratio};
+use super::experiment::experiment_key;
 use super::quoting::{among, device, implementation, problem};
 use super::search::{BASELINE, FEATURED, main_budget};
 use super::verdicts::{tally, word};
@@ -31,11 +32,15 @@ pub fn section(study: &Study, models: &[ModelComparison], searches: &[SearchScen
     tuned.retain(|speedup| speedup.subject.summary.case.variant != "vendor");
     findings.best_over_default(study, tuned);
     findings.searches(searches);
-    findings.speedups(study, "Lower occupancy against full", &study.occupancy_gains());
+    findings.speedups(study, "Lower occupancy against the highest", &study.occupancy_gains());
     let online: Vec<_> = study.online_tuning().iter().map(|online| online.speedup).collect();
     findings.speedups(study, "Online and cached tuning against none", &online);
     let specialized: Vec<_> = study.specializations().iter().map(|found| found.speedup).collect();
-    findings.speedups(study, "Compiled-in coefficients against arguments", &specialized);
+    findings.speedups(
+        study,
+        "Specialized and literal coefficients against arguments",
+        &specialized,
+    );
     findings.ceilings(study);
 
     let mut section = Section::new("Findings");
@@ -76,14 +81,15 @@ impl Findings {
         let shown = speedups.iter().filter(|speedup| speedup.difference == Difference::Larger);
         let workloads = group(shown, |speedup| [speedup.subject.summary.case.workload.clone()]);
         for gains in workloads.iter().take(MOST_OF_A_KIND) {
-            let figures =
-                gains.iter().filter_map(|speedup| Some((ratio(speedup)?, speedup.subject)));
-            if let Some((figure, pick)) = figures.max_by(|a, b| a.0.value.total_cmp(&b.0.value)) {
-                let workload = &pick.summary.case.workload;
-                let among = among(pick);
+            let figures = gains.iter().filter_map(|speedup| Some((ratio(speedup)?, speedup)));
+            if let Some((figure, speedup)) = figures.max_by(|a, b| a.0.value.total_cmp(&b.0.value))
+            {
+                let workload = &speedup.subject.summary.case.workload;
                 let label = format!(
-                    "{workload}: largest gain over the default ({}{among})",
-                    implementation(pick.summary)
+                    "{workload}: largest gain over the {} ({}{})",
+                    joined([speedup.baseline.summary.case.variant.clone(), "default".into()], " "),
+                    implementation(speedup.subject.summary),
+                    among(speedup.subject),
                 );
                 self.headlines.push(Headline::new(format!("{workload} gain"), label, figure));
             }
@@ -92,23 +98,19 @@ impl Findings {
 
     fn searches(&mut self, scenarios: &[SearchScenario]) {
         let Some(budget) = main_budget(scenarios) else { return };
-        let quality = |strategy| {
-            let shared =
-                scenarios.iter().filter(|scenario| scenario.result(BASELINE, budget).is_some());
-            let results: Vec<_> =
-                shared.filter_map(|scenario| scenario.result(strategy, budget)).collect();
-            SearchResult::quality_after(&results, usize::MAX)
-                .ok()
-                .map(|quality| number(quality, Unit::Fraction))
-        };
+        // An experiment is one family of tests, as in its own tables.
+        let experiments = group(scenarios, |scenario| experiment_key(scenario.example));
         for strategy in FEATURED {
-            let comparisons = compare_strategies(scenarios, strategy, BASELINE, budget);
-            let (Some(ours), Some(theirs)) = (quality(strategy), quality(BASELINE)) else {
-                continue;
-            };
+            let comparisons = experiments.iter().flat_map(|spaces| {
+                compare_strategies(spaces.iter().copied(), strategy, BASELINE, budget)
+            });
+            let comparisons: Vec<_> = comparisons.collect();
+            let (ours, theirs): (Vec<_>, Vec<_>) =
+                comparisons.iter().map(|one| (one.subject, one.baseline)).unzip();
+            let Some((ours, theirs)) = quality(&ours).zip(quality(&theirs)) else { continue };
             self.sentences.push(format!(
-                "With {budget} evaluations, {strategy} reaches {} of the best screened point, and {BASELINE} \
-                 search {}. Against it in {}: {}.",
+                "With {budget} evaluations, {strategy} reaches {} of the best screened point, and \
+                 {BASELINE} search {}, on average over {}. Space by space: {}.",
                 ours.with_interval(),
                 theirs.with_interval(),
                 counted(comparisons.len(), "space"),
@@ -123,8 +125,11 @@ impl Findings {
         for ceilings in study.ceilings() {
             for ceiling in ceilings.bandwidth.iter().chain(&ceilings.compute) {
                 let (name, unit) = super::ceilings::resource(ceiling.resource);
+                let summary = ceiling.pick.summary;
+                let kernel =
+                    joined([summary.case.variant.clone(), summary.case.workload.clone()], " ");
                 let label =
-                    format!("Measured {name} ceiling of {}", device(study, ceiling.pick.summary));
+                    format!("Measured {name} ceiling of {} ({kernel})", device(study, summary));
                 self.headlines.push(Headline::new(
                     format!("{name} ceiling"),
                     label,
@@ -135,9 +140,17 @@ impl Findings {
     }
 }
 
+fn quality(results: &[&SearchResult]) -> Option<Number> {
+    Some(number(SearchResult::quality_after(results, usize::MAX).ok()?, Unit::Fraction))
+}
+
 fn place(study: &Study, speedup: &Speedup) -> String {
     let summary = speedup.subject.summary;
     let mut parts = vec![problem(summary), implementation(summary)];
+    let rival = speedup.baseline.summary.case.target();
+    if rival != summary.case.target() {
+        parts[1] += &format!(" against {rival}");
+    }
     if study.runs.len() > 1 {
         parts.push(device(study, summary));
     }

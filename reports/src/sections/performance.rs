@@ -39,8 +39,9 @@ fn speedups(subject: &str, tasks: &[&Task]) -> Table {
     let speedups: Vec<_> = tasks.iter().flat_map(|task| task.speedups()).collect();
     let rows = Rows::of(speedups.iter().map(|speedup| speedup.subject.summary));
     let caption = format!(
-        "Speedups of {subject}{}: each variant at its best setting against the default setting of \
-         the published variant, or without one its own, on the same back end. The interval allows for a setting being the best of several.",
+        "Speedups of {subject}{}: each variant at its best setting, over the default setting on the \
+         same back end. The default is the published variant's if that ran, and otherwise the \
+         variant's own. The interval allows for a setting being the best of several.",
         rows.shared
     );
     let columns = rows.columns(["Best of", "Time", "Default", "Speedup", "Verdict"]);

@@ -8,9 +8,6 @@ use super::factors::{Factor, Factors};
 use super::{Experiment, cells, distributions};
 use crate::model::{Cell, Number, Section, Table, Unit, counted};
 
-/// A longer table is for look-up.
-const MOST_ROWS_TO_READ: usize = 60;
-
 type Reading = fn(&CaseSummary) -> Option<Number>;
 
 pub(super) fn add(section: &mut Section, experiment: &Experiment) {
@@ -51,7 +48,7 @@ pub(super) fn chart<'a>(
     Chart {
         name: experiment.title.clone(),
         measure,
-        subject: experiment.subject_of(cases),
+        subject: experiment.subject_and_problem_of(cases),
         remark: "",
         factors,
         marks: timed().filter_map(|summary| Some((*summary, read(summary)?))).collect(),
@@ -110,10 +107,10 @@ pub(super) fn table(
             format!(" Left out: {} with the same launch as another.", counted(count, "setting"))
         }
     };
-    let subject = experiment.subject_of(&cases);
+    let subject = experiment.subject_and_problem_of(&cases);
     let caption = format!("Results of {subject}, as medians over rounds.{remark}{merged}");
     let mut table = Table::new(name, caption, columns.chain(results.map(str::to_owned)));
-    table.is_detail = cases.len() > MOST_ROWS_TO_READ;
+
     for summary in cases {
         let rate = |read: Reading| Cell::from(read(summary).map(Number::without_interval));
         let results = [

@@ -48,7 +48,13 @@ fn a_rate_above_the_measured_bandwidth_is_flagged() {
     let roofline = block(&run, "figure", "roofline");
     assert_eq!(
         each(&roofline["panels"][0]["plot"]["series"], "label"),
-        ["ceilings", "prk-stencil", "gemm"]
+        [
+            "ceilings",
+            "prk-stencil, published",
+            "prk-stencil, tuned",
+            "gemm, published",
+            "gemm, tuned"
+        ]
     );
 }
 
@@ -79,7 +85,12 @@ fn two_devices_give_a_portability_score() {
 
 /// Of four points, `bayes` always ends on one of the two fast ones and `random` never does.
 fn searches(run: &mut Run) {
-    let pattern = experiment(run, "study", "gemm", None);
+    search_study(run, "study", &[("bayes", [0, 1, 0, 1, 0, 1]), ("random", [2, 3, 2, 3, 2, 3])]);
+}
+
+/// Each strategy, with the point that each of its seeds ends on.
+fn search_study(run: &mut Run, name: &str, strategies: &[(&str, [usize; 6])]) {
+    let (pattern, first) = (experiment(run, name, "gemm", None), run.cases.len());
     for (index, time) in [1.0, 1.01, 2.0, 2.02].into_iter().enumerate() {
         let case = Case { is_default: index == 3, ..at(&pattern, "n=8", &format!("bm={index}")) };
         add(run, Case { stage: Stage::Screening, planned_rounds: 1, ..case }, time);
@@ -88,10 +99,9 @@ fn searches(run: &mut Run) {
         let case = Case { is_default: index == 3, ..at(&pattern, "n=8", &format!("bm={index}")) };
         add(run, Case { stage: Stage::Finalist, ..case }, time);
     }
-    for (strategy, first) in [("bayes", 0), ("random", 2)] {
-        let traces = (0..6)
-            .map(|seed| Trace { seed, evaluations: vec![3, first + seed as usize % 2] })
-            .collect();
+    for &(strategy, ends) in strategies {
+        let trace = |(seed, end)| Trace { seed, evaluations: vec![first + 3, first + end] };
+        let traces = (0..).zip(ends).map(trace).collect();
         run.searches.push(Search {
             strategy: strategy.into(),
             budget: 2,
@@ -117,4 +127,42 @@ fn a_search_study_scores_strategies_and_quotes_the_fresh_rounds() {
     );
     let figure = block(&run, "figure", "study-convergence");
     assert_eq!(each(&figure["panels"][0]["plot"]["series"], "style"), ["band", "band"]);
+}
+
+#[test]
+fn strategies_are_compared_only_on_the_spaces_that_both_searched() {
+    let mut run = run_of(searches);
+    search_study(&mut run, "easy", &[("random", [0; 6])]);
+    assert_has(&render(&run, Format::Markdown), &["bayes reaches 99.5%", "random search 49.8%"]);
+}
+
+#[test]
+fn the_findings_count_the_verdicts_of_the_tables() {
+    // Welch's p is 0.025: enough alone, but not in one family with the other two.
+    let mut run = empty_run(DeviceKind::Gpu);
+    for name in ["a", "b", "c"] {
+        search_study(
+            &mut run,
+            name,
+            &[("bayes", [0, 1, 0, 1, 0, 1]), ("random", [2, 3, 2, 3, 0, 1])],
+        );
+    }
+    let text = render(&run, Format::Markdown);
+    assert_eq!(text.matches("| 1 faster |").count(), 3);
+    assert_has(&text, &["Space by space: 3 faster."]);
+}
+
+#[test]
+fn a_claim_about_two_problems_names_both() {
+    let mut run = run_of(fixtures::sizes);
+    let claim = json!({
+        "statement": "small is quick",
+        "cases": {"variant": "tuned", "backend": "cuda"},
+        "subject": {"k": 256, "m": 256, "n": 256},
+        "baseline": {"k": 512, "m": 512, "n": 512},
+    });
+    run.manifest.claims.push(serde_json::from_value(claim).unwrap());
+    let row = &block(&run, "table", "claim-scenarios")["rows"][0];
+    assert_has(&row[3].to_string(), &["n=256"]);
+    assert_has(&row[4].to_string(), &["n=512"]);
 }

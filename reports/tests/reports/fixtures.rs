@@ -1,4 +1,4 @@
-//! Made-up runs with the shape of real ones. No figure here was measured.
+//! Made-up runs with the shape of real ones. Only [`recorded`] was measured.
 
 use records::{
     Cache, Case, CaseResult, Compiler, Device, DeviceKind, Experiment, Manifest, Origin, Outcome,
@@ -100,6 +100,10 @@ fn on_both(pattern: &Case) -> impl Iterator<Item = (Case, f64)> {
     TARGETS.into_iter().map(|(backend, toolchain, slowdown)| {
         (Case { backend: backend.into(), toolchain: toolchain.into(), ..pattern.clone() }, slowdown)
     })
+}
+
+pub fn recorded() -> Run {
+    reference_data::recorded_run("h100").unwrap().unwrap()
 }
 
 /// An experiment of every kind.

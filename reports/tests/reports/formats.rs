@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 
-use records::{Case, DeviceKind, Outcome, Quantity, Run, Status, Summary};
+use records::{Case, DeviceKind, Outcome, Quantity, Run, Stage, Status, Summary};
 use reports::{Format, Templates};
 
 use crate::fixtures::{add, add_failure, at, empty_run, experiment, paper, render, tiles};
@@ -90,6 +90,32 @@ fn latex_has_a_file_for_each_table_and_figure_and_a_macro_for_each_headline() {
     let gain =
         r"\newcommand{\benchLimitsOccupancyGainCudaNvrtcKernelTraversal}{1.34\ensuremath{\times}}";
     assert!(files["report-macros.tex"].contains(gain), "{}", files["report-macros.tex"]);
+}
+
+#[test]
+fn a_long_look_up_table_is_a_file_but_is_not_printed() {
+    let mut run = empty_run(DeviceKind::Gpu);
+    let pattern = experiment(&mut run, "e", "gemm", None);
+    for n in 1..=100 {
+        add(&mut run, at(&pattern, &format!("n={n}"), ""), 1.0);
+    }
+    let report = reports::report(&[run], Format::Latex, &Templates::default()).unwrap();
+    let files: HashMap<_, _> = report.files.into_iter().collect();
+    assert!(report.text.contains(&files["report-tables/e.tex"]));
+    assert!(
+        !report.text.contains(&files["report-tables/cases.tex"])
+            && report.text.contains("(100 rows; see")
+    );
+}
+
+#[test]
+fn the_panels_of_a_heat_map_share_their_colours() {
+    let mut run = empty_run(DeviceKind::Gpu);
+    let pattern = Case { stage: Stage::Screening, ..experiment(&mut run, "e", "gemm", None) };
+    for (n, bm, time) in [(1, 1, 1.0), (1, 2, 1.1), (2, 1, 1.0), (2, 2, 20.0)] {
+        add(&mut run, at(&pattern, &format!("n={n}"), &format!("bm={bm}")), time);
+    }
+    assert_eq!(render(&run, Format::Html).matches(">10×</text>").count(), 2);
 }
 
 fn with_template(name: &str, text: &str) -> Result<String, reports::Error> {

@@ -1,4 +1,4 @@
-//! Reports of made-up runs whose right answers are known.
+//! Reports of runs whose right answers are known.
 
 mod escaping;
 mod findings;

@@ -9,8 +9,9 @@ use reports::{Format, Rendered, Templates};
 
 use crate::fixtures;
 
-fn runs() -> [(&'static str, Run); 3] {
+fn runs() -> [(&'static str, Run); 4] {
     [
+        ("h100", fixtures::recorded()),
         ("paper", fixtures::paper()),
         ("awkward", fixtures::awkward()),
         ("imported", fixtures::imported()),
@@ -46,20 +47,23 @@ fn latex_compiles_and_fits_its_pages() {
 
 #[test]
 #[ignore = "needs pdflatex"]
-fn the_parts_fit_a_paper_of_two_columns() {
+fn the_parts_fit_a_paper_of_one_column_or_two() {
     let mut run = fixtures::empty_run(records::DeviceKind::Gpu);
-    fixtures::tiles(&mut run);
-    fixtures::convolution(&mut run);
-    let (folder, report) = save("two-columns", run, Format::Latex);
+    for part in [fixtures::tiles, fixtures::convolution, fixtures::tuning_space] {
+        part(&mut run);
+    }
+    let (folder, report) = save("parts", run, Format::Latex);
     let floats = report.files.iter().filter(|(_, text)| !text.contains("{longtable}"));
     let inputs: String =
-        floats.map(|(name, _)| format!("\\input{{{name}}}Text.\\newpage\n")).collect();
-    let paper = format!(
-        r"\documentclass[twocolumn]{{article}}\usepackage[T1]{{fontenc}}
+        floats.map(|(name, _)| format!("\\input{{{name}}}Text.\\clearpage\n")).collect();
+    for layout in ["onecolumn", "twocolumn"] {
+        let paper = format!(
+            r"\documentclass[{layout}]{{article}}\usepackage[T1]{{fontenc}}
           \usepackage{{lmodern,array,booktabs,graphicx,tikz}}\begin{{document}}{inputs}\end{{document}}"
-    );
-    fs::write(folder.join("paper.tex"), paper).unwrap();
-    pdflatex(&folder, "paper.tex");
+        );
+        fs::write(folder.join("paper.tex"), paper).unwrap();
+        pdflatex(&folder, "paper.tex");
+    }
 }
 
 /// Runs inside the page, and leaves what it finds in the title.

@@ -174,3 +174,47 @@ fn the_summary_of_a_large_run_is_short_and_names_its_failures() {
         &["wide/bad/cuda:nvrtc", "signal 11", "wide: 5000 cases", "bk=32, bm=128, tm=4"],
     );
 }
+
+/// A run of one experiment, with a case for each variant and setting.
+fn settings_of(cases: &[(&str, &str)]) -> Run {
+    let mut run = empty_run(DeviceKind::Gpu);
+    let pattern = experiment(&mut run, "e", "gemm", None);
+    for &(variant, setting) in cases {
+        add(&mut run, Case { variant: variant.into(), ..at(&pattern, "n=8", setting) }, 1.0);
+    }
+    run
+}
+
+#[test]
+fn settings_that_differ_between_variants_make_no_curve() {
+    let run = settings_of(&[("a", "bn=32"), ("a", "bn=64"), ("b", "bn=64"), ("b", "bn=1024")]);
+    assert_eq!(block(&run, "figure", "e")["panels"][0]["plot"]["kind"], "bars");
+}
+
+#[test]
+fn a_curve_names_its_problem_and_what_changes_with_its_axis() {
+    let run = settings_of(&[("a", "bm=1 bn=2"), ("a", "bm=2 bn=4"), ("a", "bm=3 bn=8")]);
+    let caption = block(&run, "figure", "e")["caption"].to_string();
+    assert_has(&caption, &["against bn, with bm changing too", "(n=8)"]);
+}
+
+#[test]
+fn best_against_best_says_where_the_settings_differ() {
+    let mut run = empty_run(DeviceKind::Gpu);
+    let pattern = experiment(&mut run, "e", "gemm", None);
+    for (backend, tile, time) in
+        [("cuda", 1, 1.0), ("cuda", 2, 3.0), ("sycl", 1, 3.0), ("sycl", 2, 1.0)]
+    {
+        let case = at(&pattern, "n=8", &format!("rows=4 tile={tile}"));
+        add(&mut run, Case { backend: backend.into(), ..case }, time);
+    }
+    assert_has(&render(&run, Format::Markdown), &["| the same | tile=1/2 |"]);
+}
+
+#[test]
+fn the_recorded_searches_name_the_strategy_that_stands_for_the_published_one() {
+    let run = fixtures::recorded();
+    let panel = &block(&run, "figure", "gemm-search published")["panels"][0];
+    assert_eq!(panel["title"], "GEMM, CUDA");
+    assert_eq!(panel["plot"]["series"][1]["label"], "Bayesian optimisation, ours, tpe-flat");
+}

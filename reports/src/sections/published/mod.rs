@@ -1,10 +1,13 @@
 //! Our figures beside published ones.
 
+mod curve;
 mod overlay;
 
 use analysis::study::{ReferenceComparison, SeriesComparison};
+use records::Value;
 
-use self::overlay::{Overlay, hardware, open_factors};
+use self::curve::open_factors;
+use self::overlay::Overlay;
 use super::Experiment;
 use crate::model::{Block, Cell, Figure, Number, Section, Table, Tone, Unit};
 
@@ -58,8 +61,10 @@ fn compare(section: &mut Section, experiment: &Experiment, comparison: &Referenc
 
 fn figure(name: &str, subject: &str, overlays: &[Overlay], matched: &[SeriesComparison]) -> Figure {
     let mut caption = format!("{subject}.");
-    if matched.iter().any(|one| !one.same_device) {
-        caption += " The devices differ, so compare shapes and rankings, not levels.";
+    if let Some(other) = matched.iter().find(|one| !one.same_device) {
+        let is_unnamed = other.series.hardware.is_empty();
+        caption += if is_unnamed { " The work names no device" } else { " The devices differ" };
+        caption += ", so compare shapes and rankings, not levels.";
     }
     if overlays.iter().any(|overlay| overlay.is_relative) {
         caption += " Where the problems differ, each curve is divided by its own best value.";
@@ -101,12 +106,22 @@ fn long_table(name: &str, subject: &str, overlays: &[Overlay]) -> Table {
     table
 }
 
+/// Along a size, the least time says only that the smallest problem is the quickest.
+fn has_best(comparison: &SeriesComparison) -> bool {
+    let SeriesComparison { series, example, points, .. } = comparison;
+    let is_size = example.case.problem.get(&series.axis).and_then(Value::as_number).is_some();
+    points.len() > 1 && (series.dimension.is_rate() || !is_size)
+}
+
 fn agreement(experiment: &Experiment, matched: &[SeriesComparison]) -> Table {
+    let best = match matched.iter().any(has_best) {
+        true => " The best points are those of the best medians, not winners of a test.",
+        false => "",
+    };
     let caption = format!(
         "Agreement with the published curves in {}. A rank correlation of 1 means the same order of \
          points. The shape gap is the largest factor between the curves once one is scaled onto \
-         the other. Levels are compared only on the same device and problem. \
-         The best points are those of the best medians, not winners of a test.",
+         the other. Levels are compared only on the same device and problem.{best}",
         experiment.subject()
     );
     let columns = [
@@ -123,11 +138,11 @@ fn agreement(experiment: &Experiment, matched: &[SeriesComparison]) -> Table {
     let mut table = Table::new(format!("{} agreement", experiment.title), caption, columns);
     table.is_detail = matched.len() > MOST_PANELS;
     for one in matched {
-        let (published_best, our_best) = one.best_at().filter(|_| one.points.len() > 1).unzip();
+        let (published_best, our_best) = one.best_at().filter(|_| has_best(one)).unzip();
 
         table.push([
             (&one.series.label).into(),
-            hardware(&one.series).into(),
+            (&one.series.hardware).into(),
             open_factors(experiment, one).label(one.example).into(),
             one.points.len().into(),
             published_best.into(),

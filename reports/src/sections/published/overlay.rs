@@ -4,23 +4,17 @@ use analysis::study::{ReferenceComparison, SeriesComparison, group};
 use records::{Selector, Value};
 use reference_data::{Dimension, Series as Published};
 
-use crate::model::{Axis, Lines, Number, Panel, Point, Scale, Series, Style, Unit};
-use crate::sections::factors::{Factor, Factors};
+use super::curve::Curve;
+use crate::model::{Axis, Lines, Number, Panel, Point, Scale, Series, Unit};
+
+use crate::sections::Experiment;
 use crate::sections::scales::{setting_scale, value_scale};
-use crate::sections::{Experiment, cells};
 use crate::wording::{distinct, joined};
 
 /// A panel with more published programs than this is split by back end.
 const MOST_PROGRAMS: usize = 3;
 /// A reference that nothing corresponds to is shown only if it is this small.
 const MOST_UNMATCHED_SERIES: usize = 4;
-
-pub(super) struct Curve {
-    pub label: String,
-    style: Style,
-    colour: usize,
-    pub points: Vec<(Value, Number)>,
-}
 
 /// Curves that share their axes.
 pub(super) struct Overlay {
@@ -53,17 +47,12 @@ fn programs<'a>(comparisons: &[&'a SeriesComparison]) -> Vec<&'a str> {
     distinct(comparisons.iter().map(|one| one.series.label.as_str()))
 }
 
-fn unit(dimension: Dimension) -> Unit {
-    match dimension {
-        Dimension::Seconds => Unit::Seconds,
-        Dimension::Cycles => Unit::Cycles,
-        Dimension::FlopPerSecond => Unit::FlopPerSecond,
-        Dimension::BytesPerSecond => Unit::BytesPerSecond,
-    }
-}
-
-pub(super) fn hardware(series: &Published) -> &str {
-    if series.hardware.is_empty() { "unnamed hardware" } else { &series.hardware }
+/// What all `labels` begin with, up to a comma: `GEMM, ` of `GEMM, CUDA` and `GEMM, SYCL`.
+fn shared_start<'a>(labels: &[&'a str]) -> &'a str {
+    let first = labels[0];
+    let starts = first.rmatch_indices(", ").map(|(index, comma)| &first[..index + comma.len()]);
+    let mut starts = (labels.len() == 1).then_some(first).into_iter().chain(starts);
+    starts.find(|start| labels.iter().all(|label| label.starts_with(start))).unwrap_or_default()
 }
 
 impl Overlay {
@@ -88,31 +77,33 @@ impl Overlay {
 
     fn of_published(experiment: &Experiment, series: &[&Published]) -> Self {
         let curves = series.iter().enumerate();
-        let curves = curves.map(|(colour, one)| Curve::published(experiment, one, true, colour));
+        let curves =
+            curves.map(|(colour, one)| Curve::published(experiment, one, &one.label, colour));
         let (axis, dimension) = (series[0].axis.clone(), series[0].dimension);
         Self { title: String::new(), axis, dimension, is_relative: false, curves: curves.collect() }
     }
 
     fn of(experiment: &Experiment, comparisons: &[&SeriesComparison]) -> Self {
         let programs = programs(comparisons);
-        let has_several = programs.len() > 1;
+        let shared = shared_start(&programs);
+        let program = |one: &SeriesComparison| one.series.label[shared.len()..].to_owned();
         let mut ours: Vec<Curve> = Vec::new();
         let mut theirs: Vec<Curve> = Vec::new();
         // A published curve has the colour of its first counterpart.
         for (colour, one) in comparisons.iter().enumerate() {
-            let curve = Curve::measured(experiment, one, has_several, colour);
+            let curve = Curve::measured(experiment, one, &program(one), colour);
             let is_new = ours.iter().all(|known| known.label != curve.label);
             ours.extend(is_new.then_some(curve));
-            let curve = Curve::published(experiment, &one.series, has_several, colour);
+            let curve = Curve::published(experiment, &one.series, &program(one), colour);
             let is_new = theirs.iter().all(|known| known.label != curve.label);
             theirs.extend(is_new.then_some(curve));
         }
         let first = comparisons[0];
         let problem = problem(experiment, first);
         Self {
-            title: match (has_several, problem.is_empty()) {
-                (false, true) => programs[0].to_owned(),
-                _ => problem,
+            title: match programs.len() {
+                1 if !problem.is_empty() => problem,
+                _ => joined([shared.trim_end_matches(", ").to_owned(), problem], ", "),
             },
             axis: first.series.axis.clone(),
             dimension: first.series.dimension,
@@ -182,66 +173,4 @@ impl Overlay {
         }
         Some(Panel::new(&self.title, plot))
     }
-}
-
-impl Curve {
-    fn published(experiment: &Experiment, series: &Published, named: bool, colour: usize) -> Self {
-        let workload = &experiment.cases[0].case.workload;
-        let number =
-            |value| cells::in_customary_unit(workload, Number::new(value, unit(series.dimension)));
-        let program =
-            if named { format!("{}, published", series.label) } else { "Published".into() };
-        Self {
-            label: format!("{program}, {}", hardware(series)),
-            style: Style::Reference,
-            colour,
-            points: series.points.iter().map(|(at, value)| (at.clone(), number(*value))).collect(),
-        }
-    }
-
-    fn measured(
-        experiment: &Experiment,
-        one: &SeriesComparison,
-        named: bool,
-        colour: usize,
-    ) -> Self {
-        let case = one.example.case;
-        let number = |estimate| {
-            cells::in_customary_unit(
-                &case.workload,
-                cells::number(estimate, unit(one.series.dimension)),
-            )
-        };
-        let program = if named { format!("{}, ours", one.series.label) } else { "Ours".into() };
-        Self {
-            label: joined(
-                [
-                    program,
-                    one.example.device().to_owned(),
-                    open_factors(experiment, one)
-                        .filter(|factor| !factor.is_problem())
-                        .label(one.example),
-                ],
-                ", ",
-            ),
-            style: Style::Line,
-            colour,
-            points: one.points.iter().map(|point| (point.at.clone(), number(point.ours))).collect(),
-        }
-    }
-}
-
-/// What tells our curves apart where several correspond to one published series.
-pub(super) fn open_factors(experiment: &Experiment, comparison: &SeriesComparison) -> Factors {
-    let SeriesComparison { series, example, .. } = comparison;
-    let has_siblings = || {
-        experiment.cases.iter().any(|other| {
-            other.case.backend == example.case.backend
-                && other.case.toolchain != example.case.toolchain
-        })
-    };
-    experiment.factors.without_parameters().filter(|factor| match factor {
-        Factor::Target => !series.cases.names("backend") || has_siblings(),
-        _ => !factor.is_in(&series.cases) && !factor.names(&series.axis),
-    })
 }

@@ -75,7 +75,7 @@ fn convergence<'s, 'a: 's>(
 }
 
 fn quality_against_budget(spaces: &Spaces) -> Lines {
-    let mut lines = Lines::new(Axis::new("Budget", Unit::Count, Scale::Log), quality_axis(spaces));
+    let mut lines = Lines::new(Axis::new("Budget", Unit::Exact, Scale::Log), quality_axis(spaces));
     for (colour, strategy) in spaces.strategies.iter().enumerate() {
         let points = spaces
             .budgets

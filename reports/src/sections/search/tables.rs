@@ -121,8 +121,8 @@ pub(super) fn against_baseline(spaces: &Spaces, strategy: &str, budget: u32) -> 
             plain(welch.map(|test| test.p_value(Alternative::TwoSided)), Unit::Probability),
             plain(comparison.adjusted_p, Unit::Probability),
             plain(ranks.map(|test| test.p_value(Alternative::TwoSided)), Unit::Probability),
-            plain(comparison.cohens_d, Unit::Plain),
-            plain(comparison.cliffs_delta, Unit::Plain),
+            plain(comparison.cohens_d, Unit::Correlation),
+            plain(comparison.cliffs_delta, Unit::Correlation),
             gain.map(|gain| number(gain, Unit::Ratio)).into(),
             welch.map_or_else(
                 |undefined| undefined.to_string().into(),
