@@ -55,10 +55,11 @@ fn statistics(study: &Study) -> String {
     format!(
         "The samples of one process are correlated, so the unit of evidence is the round: each \
          gives the median of its samples, and a case is quoted as the median of its {rounds}. \
-         Intervals are 95% Student intervals over rounds, on logarithms where values are positive; \
-         one round gives none. A case is called faster or slower only if a test shows it after \
-         Holm's correction, and the same only if it is shown to lie within {}%. Otherwise the \
-         verdict is undecided.",
+         Intervals are 95% Student intervals over rounds, on logarithms unless the quantity can be \
+         negative. One round gives none, nor do rounds that agree exactly. A case is called faster \
+         or slower only if a test shows it after Holm's correction, and the same only if two \
+         one-sided tests show it to lie within {}%, which its interval may slightly exceed. \
+         Otherwise the verdict is undecided.",
         MARGIN * 100.0
     )
 }

@@ -23,7 +23,9 @@ pub(super) fn add(section: &mut Section, experiment: &Experiment) {
         if chart.axis().is_none() {
             section.push(distributions::of_cases(experiment, &launches, &factors));
         }
-        section.push(table(experiment, &experiment.title, "", &launches));
+        let is_iterated = launches[0].case.workload == "prk-stencil";
+        let remark = if is_iterated { " A time is that of one iteration." } else { "" };
+        section.push(table(experiment, &experiment.title, remark, &launches));
     }
     if !online.is_empty() {
         let name = format!("{} online", experiment.title);

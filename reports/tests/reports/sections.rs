@@ -43,7 +43,7 @@ fn the_tile_sweep_stands_beside_the_published_rates() {
     let run = run_of(fixtures::tiles);
     // At tile 8 the made-up times are 1.5 and 1.875 ms for 2,235,522,240 operations.
     let row = "| 8 | 1,490,348 | 1,192,279 | 425,630 | 1,003,110 |";
-    assert_has(&render(&run, Format::Markdown), &[row, "A100", "MFLOP/s"]);
+    assert_has(&render(&run, Format::Markdown), &[row, "A100", "MFLOP/s", "of one iteration"]);
     let figure = block(&run, "figure", "tiles published");
     let styles = each(&figure["panels"][0]["plot"]["series"], "style");
     assert_eq!(styles, ["line", "line", "reference", "reference"]);
