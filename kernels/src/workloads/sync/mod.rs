@@ -91,9 +91,9 @@ impl Workload for Synchronization {
         let pairs = blocks.flat_map(|blocks| threads.clone().map(move |threads| [blocks, threads]));
         let resolved = |pair: [i64; 2]| {
             let mut problem = problem.clone();
-            problem.extend(
-                ["blocks", "threads"].map(str::to_owned).into_iter().zip(pair.map(Value::Int)),
-            );
+            for (axis, count) in ["blocks", "threads"].into_iter().zip(pair) {
+                *problem.get_mut(axis).expect("it was just read") = count.into();
+            }
             problem
         };
         Ok(pairs.map(resolved).collect())
@@ -138,12 +138,13 @@ impl Experiment {
     fn at(point: &Point) -> Result<Self, String> {
         let test = Test::named(point.text("test"));
         let (name, types, modes) = (test.name, test.primitive.types(), test.primitive.modes());
-        let found = types.iter().find(|(name, _)| *name == point.text("type"));
+        let (asked_type, asked_mode) = (point.text("type"), point.text("mode"));
+        let found = types.iter().find(|(name, _)| *name == asked_type);
         let &(type_name, element) = found.ok_or_else(|| {
             let names: Vec<_> = types.iter().map(|(name, _)| *name).collect();
-            format!("{name} has no type {}; it has {}", point.text("type"), names.join(", "))
+            format!("{name} has no type {asked_type}; it has {}", names.join(", "))
         })?;
-        let mode = modes.iter().find(|mode| mode.name() == point.text("mode"));
+        let mode = modes.iter().find(|mode| mode.name() == asked_mode);
         let mode = *mode.ok_or_else(|| format!("{name} has only the mode {}", modes[0].name()))?;
         let stride = match (test.cells, point.size("stride")) {
             (Cells::Strided, stride) | (Cells::Stack, stride @ 1) => stride,
