@@ -35,7 +35,8 @@ impl Selecting {
         let mut plan = Plan::new(suite, &selection)?;
         if plan.is_empty() {
             bail!(
-                "no experiment of this suite runs on these back ends. `bench-suite doctor` shows what this machine has; a `without_gpu` table lets an experiment run on the CPU"
+                "no experiment of this suite runs on these back ends. `bench-suite doctor` shows \
+                 what this machine has; a `without_gpu` table lets an experiment run on the CPU"
             );
         }
         if let Some(text) = &self.filter {

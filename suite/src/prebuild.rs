@@ -47,7 +47,8 @@ impl Prebuilder {
     ) -> anyhow::Result<Prebuilt> {
         if let Some(space) = plan.spaces.iter().find(|space| space.size() > MAX_SPACE) {
             anyhow::bail!(
-                "{} has {} points, and at most {MAX_SPACE} can be built ahead. Search it where its compiler is installed",
+                "{} has {} points, and at most {MAX_SPACE} can be built ahead. Search it where \
+                 its compiler is installed",
                 space.name(),
                 space.size()
             );

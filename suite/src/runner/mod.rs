@@ -6,6 +6,7 @@ mod ledger;
 mod rounds;
 mod schedule;
 mod search;
+mod units;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;

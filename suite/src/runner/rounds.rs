@@ -9,8 +9,8 @@ use kernels::workloads::HOST_SOURCE_HASH;
 use records::{Case, Entry, Outcome, Round, Status};
 
 use super::attempt::DeviceWorker;
+use super::units::{Keys, Units};
 use super::{Runner, schedule};
-use crate::builder::Unit;
 use crate::interrupt::Interrupted;
 use crate::plan::PlannedCase;
 
@@ -22,8 +22,8 @@ pub struct Entered<'a> {
     pub planned: &'a PlannedCase,
     /// Into [`records::Run::cases`].
     pub index: usize,
-    /// Each program's own hash, and the builder's key for it.
-    pub keys: Vec<(String, String)>,
+    /// Of each of its programs.
+    pub keys: Vec<Keys>,
 }
 
 impl Runner<'_> {
@@ -34,7 +34,7 @@ impl Runner<'_> {
         cases: &[PlannedCase],
         mut kept: Option<&mut HashMap<Lane, DeviceWorker>>,
     ) -> anyhow::Result<Vec<usize>> {
-        let mut units = HashMap::new();
+        let mut units = Units::default();
         let entered: Vec<Entered<'_>> = cases
             .iter()
             .map(|planned| self.enter(planned, &mut units))
@@ -62,24 +62,20 @@ impl Runner<'_> {
         Ok(entered.iter().map(|case| case.index).collect())
     }
 
-    /// Also adds what the case needs compiled to `units`, by key.
+    /// Also adds what the case needs compiled to `units`.
     fn enter<'p>(
         &mut self,
         planned: &'p PlannedCase,
-        units: &mut HashMap<String, Unit>,
+        units: &mut Units,
     ) -> anyhow::Result<Entered<'p>> {
         let target = planned.point.target;
         let setup = self.machine.setup(target).map_err(anyhow::Error::msg)?;
-        let mut keys = Vec::new();
-        for program in planned.jobs().iter().flat_map(|job| job.programs()) {
-            let unit = self
-                .machine
-                .toolchains
-                .unit(target, program, planned.compile_time_limit)
-                .map_err(anyhow::Error::msg)?;
-            keys.push((program.hash(), unit.key.clone()));
-            units.entry(unit.key.clone()).or_insert(unit);
-        }
+        let toolchains = &mut self.machine.toolchains;
+        let add = |program| units.add(toolchains, target, program, planned.compile_time_limit);
+        let jobs = planned.jobs();
+        let keys: Result<Vec<Keys>, String> =
+            jobs.iter().flat_map(|job| job.programs()).map(add).collect();
+        let keys = keys.map_err(anyhow::Error::msg)?;
         let hash_once = |path| {
             self.file_hashes.entry(path).or_insert_with_key(|path| hash_of_file(path).ok()).clone()
         };
@@ -94,11 +90,11 @@ impl Runner<'_> {
     fn submit(
         &mut self,
         lanes: &[(Lane, Vec<&Entered<'_>>)],
-        units: &mut HashMap<String, Unit>,
+        units: &mut Units,
     ) -> anyhow::Result<()> {
         lanes.iter().try_for_each(|(lane, _)| self.machine.submit_support(*lane).map(drop))?;
         let keys = lanes.iter().flat_map(|(_, cases)| cases).flat_map(|case| &case.keys);
-        self.machine.builder.submit(keys.filter_map(|(_, key)| units.remove(key)));
+        self.machine.builder.submit(keys.filter_map(|(_, key)| units.take(key)));
         Ok(())
     }
 
