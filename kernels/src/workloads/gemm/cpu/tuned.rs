@@ -1,5 +1,5 @@
 //! Our GEMM for the host. A task packs a slab of B into panels that stay in cache. A few
-//! rows of A, read where they lie, then stay in L1 while a register tile passes over every panel.
+//! rows of A then stay in L1 while a register tile passes over every panel.
 
 use std::array;
 
@@ -8,13 +8,15 @@ use records::Settings;
 
 use super::{Problem, Tile, for_each_tile, tile_parameters};
 use crate::array::Procedure;
-use crate::workloads::gemm::defaults::settings;
+use crate::workloads::settings;
 use crate::{Axis, Point};
 
 /// Rows of the register tile. With two vectors across it fits 16 registers, and with four, 32.
 const ROWS: usize = 6;
 /// Every instruction set's panel width divides this.
 const WIDEST_PANEL: usize = 64;
+/// In a narrower tile the rows of A are used too few times to repay a copy.
+const NARROWEST_FOR_STRIP: usize = 256;
 /// Fewer multiplications than this take less time than waking a thread.
 const LEAST_TASK_WORK: usize = 1 << 18;
 
@@ -82,6 +84,8 @@ impl Task<'_> {
         let panel_length = bk.min(k) | 1;
         let mut panels =
             vec![[simd.splat_f32s(0.0); VECTORS]; width.div_ceil(panel_width) * panel_length];
+        // Where k is a power of two, the rows of A itself would all compete for the same sets.
+        let mut strip = vec![0.0; ROWS * panel_length];
         let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
 
         for start in (0..k).step_by(bk) {
@@ -95,9 +99,15 @@ impl Task<'_> {
             }
             for (top, rows) in (0..).step_by(ROWS).zip(rows.chunks_mut(ROWS)) {
                 // Rows past the edge repeat the last one, and their sums are dropped.
-                let rows_of_a = array::from_fn(|row| {
+                let mut rows_of_a: [_; ROWS] = array::from_fn(|row| {
                     &a[(top + row.min(rows.len() - 1)) * k + start..][..depth]
                 });
+                if width >= NARROWEST_FOR_STRIP {
+                    for (row, copy) in rows_of_a.iter_mut().zip(strip.chunks_mut(panel_length)) {
+                        copy[..depth].copy_from_slice(row);
+                        *row = &copy[..depth];
+                    }
+                }
                 for (left, panel) in (0..).step_by(panel_width).zip(panels.chunks(panel_length)) {
                     multiply(simd, &rows_of_a, &panel[..depth], &mut sums);
                     for (row, sums) in rows.iter_mut().zip(&sums) {
