@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use records::{Outcome, Status};
 
-use crate::array::Prepared;
+use crate::array::{Buffer, Prepared};
 use crate::compile::Artifact;
 use crate::device::Device;
 use crate::timing::Sampling;
@@ -28,6 +28,20 @@ impl Bench {
     pub fn artifact(&self, program: &Program) -> Result<Artifact, Failure> {
         let artifact = self.artifacts.get(&program.hash()).cloned();
         artifact.ok_or_else(|| Failure::compile(format!("{} was not compiled", program.entry.name)))
+    }
+
+    /// Refuses buffers that cannot fit before it allocates any.
+    pub(crate) fn allocate(&mut self, buffers: &[Buffer]) -> Result<(), Failure> {
+        let (needed, free) = (Buffer::total_bytes(buffers), self.device.available_bytes()?);
+        if needed > free {
+            return Err(Failure::new(
+                Status::TooLarge,
+                format!(
+                    "the problem needs {needed} bytes with its reference answer, and {free} are free. Choose a smaller size"
+                ),
+            ));
+        }
+        self.device.allocate(buffers)
     }
 
     /// No time without a right answer: sampling begins only after validation has passed.

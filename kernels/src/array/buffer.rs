@@ -72,12 +72,21 @@ impl Buffer {
         Self::new("answer", Element::F64, length, Fill::Answer)
     }
 
-    pub fn has_layout_of(&self, other: &Self) -> bool {
-        (self.element, self.length) == (other.element, other.length)
+    /// How many of the leading `held` buffers, each a type and a length, can stay for `wanted`.
+    pub fn count_kept(held: impl Iterator<Item = (Element, usize)>, wanted: &[Self]) -> usize {
+        held.zip(wanted).take_while(|(held, wanted)| *held == wanted.layout()).count()
+    }
+
+    pub fn layout(&self) -> (Element, usize) {
+        (self.element, self.length)
     }
 
     pub fn bytes(&self) -> usize {
         self.length.saturating_mul(self.element.bytes())
+    }
+
+    pub fn total_bytes(buffers: &[Self]) -> u64 {
+        buffers.iter().fold(0, |total, buffer| total.saturating_add(buffer.bytes() as u64))
     }
 }
 

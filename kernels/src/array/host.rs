@@ -145,10 +145,8 @@ pub struct HostMemory {
 impl HostMemory {
     /// Keeps the leading buffers that already have the right type and length.
     pub fn allocate(&mut self, buffers: &[Buffer]) {
-        let fits = |(held, wanted): &(&HostBuffer, &Buffer)| {
-            (held.element, held.length) == (wanted.element, wanted.length)
-        };
-        let kept = self.buffers.iter().zip(buffers).take_while(fits).count();
+        let held = self.buffers.iter().map(|held| (held.element, held.length));
+        let kept = Buffer::count_kept(held, buffers);
         self.buffers.truncate(kept);
         self.buffers.extend(
             buffers[kept..].iter().map(|buffer| HostBuffer::new(buffer.element, buffer.length)),

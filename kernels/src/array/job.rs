@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Instant;
 
-use records::{Cache, Outcome, Seconds, Settings, Status, Value, Work};
+use records::{Cache, Outcome, Seconds, Settings, Value, Work};
 
 use super::{Buffer, BufferId, Check, Expectation, Fill, HostMemory, Tolerance};
 use crate::device::{Code, SPECIALIZATION, Sgemm};
@@ -84,16 +84,7 @@ impl ArrayJob {
             prepared.workload == self.point.workload && prepared.problem == self.point.problem
         };
         let kept = bench.prepared.take().filter(is_this_problem);
-        let (needed, free) = (self.memory_bytes(), bench.device.available_bytes()?);
-        if needed > free {
-            return Err(Failure::new(
-                Status::TooLarge,
-                format!(
-                    "the problem needs {needed} bytes with its reference answer, and {free} are free. Choose a smaller size"
-                ),
-            ));
-        }
-        bench.device.allocate(&self.buffers)?;
+        bench.allocate(&self.buffers)?;
         if let Some(prepared) = kept {
             return Ok(prepared);
         }
@@ -248,9 +239,7 @@ impl Job for ArrayJob {
     }
 
     fn memory_bytes(&self) -> u64 {
-        self.buffers
-            .iter()
-            .fold(0, |total: u64, buffer| total.saturating_add(buffer.bytes() as u64))
+        Buffer::total_bytes(&self.buffers)
     }
 
     fn programs(&self) -> Vec<&Program> {

@@ -27,8 +27,8 @@ impl Grid {
     }
 
     /// The most elements that one aligned access can move in every row.
-    pub fn widest_access<T>(self) -> usize {
-        (WIDEST_ACCESS_BYTES / size_of::<T>()).min(1 << self.columns.trailing_zeros())
+    pub fn widest_access(self, element_bytes: usize) -> usize {
+        (WIDEST_ACCESS_BYTES / element_bytes).min(1 << self.columns.trailing_zeros())
     }
 
     pub fn arguments(self) -> [Argument; 2] {

@@ -13,6 +13,7 @@ mod probe;
 mod simd;
 mod streaming;
 mod sync;
+mod window;
 
 use std::sync::Arc;
 
@@ -48,8 +49,9 @@ fn float_type(point: &Point) -> Element {
     if point.text("type") == "f32" { Element::F32 } else { Element::F64 }
 }
 
-fn settings<const N: usize>(names: [&str; N], values: [i64; N]) -> Settings {
-    names.into_iter().zip(values).map(|(name, value)| (name.to_owned(), value.into())).collect()
+fn settings<const N: usize>(names: [&str; N], values: [usize; N]) -> Settings {
+    let setting = |(name, value): (&str, usize)| (name.to_owned(), (value as i64).into());
+    names.into_iter().zip(values).map(setting).collect()
 }
 
 /// The rule that every GPU block obeys.

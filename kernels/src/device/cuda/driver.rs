@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{
+    self, CUdevice_attribute as Attribute, CUfunction_attribute as FunctionAttribute, CUresult,
+};
 use cudarc::driver::{CudaContext, CudaFunction, CudaModule, CudaStream, DriverError, result};
 use cudarc::nvrtc::Ptx;
 use records::{Device, DeviceKind, Status};
@@ -103,6 +105,22 @@ pub fn load_module(
         let cause = Failure::from(error);
         Failure::launch(format!("the driver refuses the kernel: {cause}. Compile for this GPU, with a CUDA toolkit no newer than the driver"))
     })
+}
+
+/// Functions outlive cases, so both attributes are set every time.
+pub fn claim_shared_memory(
+    function: &CudaFunction,
+    carve_out: i32,
+    dynamic_bytes: u32,
+) -> Result<(), Failure> {
+    function.set_attribute(
+        FunctionAttribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        carve_out,
+    )?;
+    Ok(function.set_attribute(
+        FunctionAttribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        dynamic_bytes as i32,
+    )?)
 }
 
 /// A kernel with everything that its launch needs.

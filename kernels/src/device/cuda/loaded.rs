@@ -7,6 +7,7 @@ use cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
 use cudarc::driver::{CudaFunction, CudaGraph, CudaModule, CudaStream};
 use records::Outcome;
 
+use super::census::Census;
 use super::cublas::Cublas;
 use super::driver::Call;
 use super::memory::Memory;
@@ -28,7 +29,7 @@ impl<'a> Kernels<'a> {
         artifact: &Artifact,
         passes: &'a [Vec<Launch>],
         occupancy: Option<u32>,
-        census: &occupancy::Census,
+        census: &Census,
         outcome: &mut Outcome,
     ) -> Result<Self, Failure> {
         let (mut kernels, mut most_registers) = (HashMap::new(), 0);

@@ -51,12 +51,7 @@ impl Memory {
     }
 
     pub fn allocate(&mut self, buffers: &[Buffer]) -> Result<(), Failure> {
-        let kept = self
-            .buffers
-            .iter()
-            .zip(buffers)
-            .take_while(|((held, _), wanted)| held.has_layout_of(wanted))
-            .count();
+        let kept = Buffer::count_kept(self.buffers.iter().map(|(held, _)| held.layout()), buffers);
         self.buffers.truncate(kept);
         for buffer in &buffers[kept..] {
             self.buffers.push((buffer.clone(), Allocation::new(buffer.bytes())?));

@@ -1,5 +1,6 @@
 //! NVIDIA GPUs through the CUDA driver: the `cuda` back end, and SYCL's `driver` route.
 
+mod census;
 mod cublas;
 mod driver;
 mod loaded;
@@ -17,11 +18,11 @@ use records::{Cache, Outcome, Seconds};
 
 pub use driver::gpus;
 
+use self::census::Census;
 use self::cublas::Cublas;
 use self::loaded::Loaded;
 use self::memory::Memory;
 use self::monitor::Monitor;
-use self::occupancy::Census;
 use self::timer::Timer;
 use super::{Code, Device};
 use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};

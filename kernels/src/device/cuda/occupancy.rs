@@ -5,21 +5,16 @@
 //! sets up 64, while the driver goes on counting blocks for 16. So each claim is also tried on a
 //! kernel that counts the blocks which really share a multiprocessor.
 
-use std::sync::Arc;
+use cudarc::driver::sys::{self, CUdevice_attribute as DeviceAttribute};
+use cudarc::driver::{CudaFunction, result};
 
-use cudarc::driver::sys::{
-    self, CUdevice_attribute as DeviceAttribute, CUfunction_attribute as Attribute,
-};
-use cudarc::driver::{CudaFunction, CudaModule, CudaStream, result};
-
-use super::driver::{Allocation, Call};
+use super::census::Census;
+use super::driver::claim_shared_memory;
 use crate::{Failure, Launch};
 
 const WARP_THREADS: u32 = 32;
 /// Leaves the split between L1 and shared memory to the driver.
 const DEFAULT_CARVE_OUT: i32 = -1;
-/// More than the highest multiprocessor number of any GPU.
-const MULTIPROCESSOR_SLOTS: usize = 1024;
 
 pub struct Residency {
     pub blocks: u32,
@@ -71,7 +66,7 @@ pub fn configure(
     }
 
     let blocks_with = |carve_out: i32, dynamic_bytes: u32| -> Result<u32, Failure> {
-        claim(function, carve_out, dynamic_bytes)?;
+        claim_shared_memory(function, carve_out, dynamic_bytes)?;
         Ok(function.occupancy_max_active_blocks_per_multiprocessor(
             threads,
             dynamic_bytes as usize,
@@ -121,63 +116,6 @@ pub fn configure(
         blocks_with(DEFAULT_CARVE_OUT, launch.dynamic_shared_bytes)?,
         launch.dynamic_shared_bytes,
     ))
-}
-
-/// Functions outlive cases, so both attributes are set every time.
-fn claim(function: &CudaFunction, carve_out: i32, dynamic_bytes: u32) -> Result<(), Failure> {
-    function
-        .set_attribute(Attribute::CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, carve_out)?;
-    Ok(function.set_attribute(
-        Attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-        dynamic_bytes as i32,
-    )?)
-}
-
-/// Runs `census` of `support.cu`.
-pub struct Census {
-    stream: Arc<CudaStream>,
-    function: CudaFunction,
-    multiprocessors: u32,
-    /// The highest count, and then each multiprocessor's present one.
-    counts: Allocation,
-}
-
-impl Census {
-    pub fn new(
-        stream: &Arc<CudaStream>,
-        support: &Arc<CudaModule>,
-        multiprocessors: u32,
-    ) -> Result<Self, Failure> {
-        let counts = Allocation::new((1 + MULTIPROCESSOR_SLOTS) * size_of::<u32>())?;
-        Ok(Self {
-            stream: stream.clone(),
-            function: support.load_function("census")?,
-            multiprocessors,
-            counts,
-        })
-    }
-
-    /// The most blocks of this shape on one multiprocessor, when each is offered twice `enough`.
-    fn count(
-        &self,
-        threads: u32,
-        carve_out: i32,
-        shared_bytes: u32,
-        enough: u32,
-    ) -> Result<u32, Failure> {
-        claim(&self.function, carve_out, shared_bytes)?;
-        self.counts.queue_set(0, &self.stream)?;
-        let call = Call::linear(
-            &self.function,
-            2 * enough * self.multiprocessors,
-            threads,
-            &[self.counts.address, self.counts.address + size_of::<u32>() as u64],
-        );
-        Call { shared_bytes, ..call }.queue(&self.stream)?;
-        let mut most = [0];
-        self.counts.read(0, &mut most, &self.stream)?;
-        Ok(most[0])
-    }
 }
 
 #[cfg(test)]

@@ -145,12 +145,8 @@ impl Device for SyclDevice {
 
     fn allocate(&mut self, buffers: &[Buffer]) -> Result<(), Failure> {
         self.passes.clear();
-        let kept = self
-            .buffers
-            .iter()
-            .zip(buffers)
-            .take_while(|(held, wanted)| held.buffer.has_layout_of(wanted))
-            .count();
+        let kept =
+            Buffer::count_kept(self.buffers.iter().map(|held| held.buffer.layout()), buffers);
         self.buffers
             .drain(kept..)
             .filter_map(|mirrored| mirrored.allocation)

@@ -7,7 +7,8 @@ use crate::Argument::{self, Input, Output};
 use crate::array::{Buffer, Procedure};
 use crate::workloads::grid::{Grid, banded_launches};
 use crate::workloads::settings;
-use crate::{Axis, Lane, Launch, Point, Sources, source_file};
+use crate::workloads::window::{self, Window};
+use crate::{Axis, Lane, Point, Sources, source_file};
 
 const PUBLISHED: Sources = Sources {
     headers: &[source_file!("filter.hpp"), source_file!("published.hpp")],
@@ -15,7 +16,7 @@ const PUBLISHED: Sources = Sources {
     sycl: source_file!("published.cpp"),
 };
 const TUNED: Sources = Sources {
-    headers: &[source_file!("filter.hpp"), source_file!("tuned.hpp")],
+    headers: &[source_file!("filter.hpp"), window::HEADER, source_file!("tuned.hpp")],
     cuda: source_file!("tuned.cu"),
     sycl: source_file!("tuned.cpp"),
 };
@@ -23,8 +24,6 @@ const TUNED: Sources = Sources {
 /// The micro-benchmark leaves the work-group to the runtime. This stands in for that choice, so
 /// that every route launches the same one.
 const RUNTIME_CHOSEN_BLOCK: [usize; 2] = [32, 8];
-/// As few as this fill the memory bus.
-const THREAD_PIXELS: usize = 8;
 
 pub fn published(
     Problem { image, filter }: Problem,
@@ -65,21 +64,19 @@ pub fn tuned_parameters() -> Vec<Axis> {
     ]
 }
 
-/// Narrower loads need more rows to keep as many bytes in flight.
 pub fn tuned_defaults(image: Grid) -> Settings {
-    let patch_rows =
-        (THREAD_PIXELS / image.widest_access::<f32>()).min(image.rows.next_power_of_two());
-    settings(["patch_rows"], [patch_rows as i64])
+    let Window { threads, rows } = Window::suiting(image);
+    settings(["threads", "patch_rows"], [threads, rows])
 }
 
 pub fn tuned(Problem { image, filter }: Problem, point: &Point, buffers: &[Buffer]) -> Procedure {
-    let (threads, patch_rows) = (point.size("threads"), point.size("patch_rows"));
-    let width = image.widest_access::<f32>();
-    let patches = image.rows.div_ceil(patch_rows) * (image.columns / width);
+    let window = Window { threads: point.size("threads"), rows: point.size("patch_rows") };
     let coefficients = filter.0.map(Argument::from);
     let arguments = [&[Input(IN), Output(OUT)][..], &image.arguments(), &coefficients].concat();
-    let launch = Launch::covering("convolve", [patches, 1], [threads, 1], arguments);
-    let program = TUNED.program(point.target).define("THREADS", threads);
-    let program = program.define("ROWS", patch_rows).define("WIDTH", width);
-    Procedure::device(program, vec![vec![launch]], buffers)
+    let program = TUNED
+        .program(point.target)
+        .define("THREADS", window.threads)
+        .define("ROWS", window.rows)
+        .define("WIDTH", image.widest_access(size_of::<f32>()));
+    Procedure::device(program, vec![vec![window.launch("convolve", image, arguments)]], buffers)
 }

@@ -1,7 +1,5 @@
 //! Choosing a GPU kernel's default tiling from the shape of the problem.
 
-use records::Settings;
-
 use super::Problem;
 
 /// Planning sees no device, so defaults suit an H100's number of multiprocessors.
@@ -32,9 +30,4 @@ pub fn quickest<const N: usize>(
     };
     let quickest = tilings.iter().min_by(|one, other| time(one).total_cmp(&time(other)));
     quickest.expect("a variant has tilings").values
-}
-
-pub fn settings<const N: usize>(names: [&str; N], values: [usize; N]) -> Settings {
-    let setting = |(name, value): (&str, usize)| (name.to_owned(), (value as i64).into());
-    names.into_iter().zip(values).map(setting).collect()
 }

@@ -92,7 +92,7 @@ impl Problem {
         Work { flop: Some(2.0 * m * n * k), bytes: Some(4.0 * (m * k + k * n + m * n)) }
     }
 
-    /// The last three of every GPU kernel of ours.
+    /// The sizes, as every GPU kernel takes them.
     fn arguments(self) -> [Argument; 3] {
         [self.m, self.n, self.k].map(|extent| (extent as i32).into())
     }
@@ -106,7 +106,7 @@ impl Workload for Gemm {
     fn default_parameters(&self, point: &Point) -> Settings {
         match (point.target.backend(), point.variant.as_str()) {
             (Backend::Cpu, "tuned") => cpu::tuned::defaults(Problem::of(point)),
-            (backend, "tuned") => tuned::defaults(Problem::of(point), backend),
+            (_, "tuned") => tuned::defaults(Problem::of(point), point.target),
             (_, "tensor") => tensor::defaults(Problem::of(point)),
             _ => Settings::new(),
         }

@@ -1,10 +1,11 @@
 //! The launch of the paper's kernel.
 
 use super::{A, B, C, Problem};
-use crate::Argument::{Input, Output};
+use crate::Argument::{self, Input, Output};
 use crate::array::{Buffer, Procedure};
+use crate::workloads::grid::banded_launches;
 use crate::workloads::{check_block, check_shared_memory};
-use crate::{Axis, Launch, Point, Sources, source_file};
+use crate::{Axis, Point, Sources, source_file};
 
 const SOURCES: Sources = Sources {
     headers: &[source_file!("published.hpp")],
@@ -24,7 +25,7 @@ pub fn parameters() -> Vec<Axis> {
 }
 
 pub fn kernel(
-    Problem { m, n, k }: Problem,
+    problem @ Problem { m, n, k }: Problem,
     point: &Point,
     buffers: &[Buffer],
 ) -> Result<Procedure, String> {
@@ -42,22 +43,11 @@ pub fn kernel(
         .define("BN", bn)
         .define("BK", bk)
         .define("TM", tm)
-        .define("TN", tn);
-    let program = program.define("GUARDED", m % bm != 0 || n % bn != 0 || k % bk != 0);
-    let (alpha, beta) = (1.0_f32, 0.0_f32);
-    let arguments = vec![
-        Input(A),
-        Input(B),
-        Output(C),
-        (m as i32).into(),
-        (n as i32).into(),
-        (k as i32).into(),
-        alpha.into(),
-        beta.into(),
-    ];
-    Ok(Procedure::device(
-        program,
-        vec![vec![Launch::tiled("gemm", [n, m], [bn, bm], block, arguments)]],
-        buffers,
-    ))
+        .define("TN", tn)
+        .define("GUARDED", m % bm != 0 || n % bn != 0 || k % bk != 0);
+    let alpha_and_beta = [1.0_f32, 0.0].map(Argument::from);
+    let arguments =
+        [&[Input(A), Input(B), Output(C)][..], &problem.arguments(), &alpha_and_beta].concat();
+    let launches = banded_launches("gemm", [n.div_ceil(bn), m.div_ceil(bm)], block, &arguments);
+    Ok(Procedure::device(program, vec![launches], buffers))
 }

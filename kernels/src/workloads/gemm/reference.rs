@@ -12,7 +12,7 @@ const GPU_BLOCK: [usize; 2] = [32, 8];
 const HOST_BAND_ROWS: usize = 128;
 
 pub fn procedure(
-    problem @ Problem { m, n, k }: Problem,
+    problem @ Problem { m, n, .. }: Problem,
     target: Target,
     buffers: &[Buffer],
 ) -> Procedure {
@@ -21,14 +21,7 @@ pub fn procedure(
     }
     let program = Program::new(Language::Cuda, source_file!("reference.cu"), &[])
         .define("STRIP", GPU_STRIP_ROWS);
-    let arguments = vec![
-        Input(A),
-        Input(B),
-        Output(ANSWER),
-        (m as i32).into(),
-        (n as i32).into(),
-        (k as i32).into(),
-    ];
+    let arguments = [[Input(A), Input(B), Output(ANSWER)], problem.arguments()].concat();
     let tile = [GPU_BLOCK[0], GPU_BLOCK[1] * GPU_STRIP_ROWS];
     Procedure::device(
         program,

@@ -3,10 +3,11 @@
 
 use records::Settings;
 
-use super::defaults::{Tiling, quickest, settings};
+use super::defaults::{Tiling, quickest};
 use super::{A, B, C, Problem};
 use crate::Argument::{self, Input, Output};
 use crate::array::{Buffer, BufferId, Element, Fill, Procedure};
+use crate::workloads::settings;
 use crate::{Axis, Language, Launch, Point, Program, source_file};
 
 /// Each factor loses up to two roundings in its split, the product of the two remainders that is

@@ -2,12 +2,12 @@
 
 use records::Settings;
 
-use super::defaults::{Tiling, quickest, settings};
+use super::defaults::{Tiling, quickest};
 use super::{A, B, C, Problem};
 use crate::Argument::{Input, Output};
 use crate::array::{Buffer, Procedure};
-use crate::workloads::{check_block, check_shared_memory};
-use crate::{Axis, Backend, Launch, Point, Sources, source_file};
+use crate::workloads::{check_block, check_shared_memory, settings};
+use crate::{Axis, Launch, Point, Sources, Target, source_file};
 
 const SOURCES: Sources = Sources {
     headers: &[source_file!("tuned.hpp")],
@@ -44,10 +44,11 @@ const TILINGS: &[Tiling<6>] = &[
     Tiling { values: [16, 16, 32, 2, 2, 8], alone_ns: 18.5, crowded_ns: 5.3 },
 ];
 
-pub fn defaults(problem: Problem, backend: Backend) -> Settings {
+pub fn defaults(problem: Problem, target: Target) -> Settings {
     let [bm, bn, bk, tm, tn, lanes] = quickest(problem, TILINGS, |[_, _, bk, ..]| bk);
     // From DPC++, the largest register tile has fewer conflicts of register banks this way.
-    let lanes = if backend == Backend::Sycl && tm == 16 { 4 } else { lanes };
+    let is_dpcpp = matches!(target, Target::SyclDriver | Target::Icpx | Target::SyclClang);
+    let lanes = if is_dpcpp && tm == 16 { 4 } else { lanes };
     settings(PARAMETERS, [bm, bn, bk, tm, tn, lanes])
 }
 

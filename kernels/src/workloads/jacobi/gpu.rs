@@ -6,6 +6,7 @@ use super::{Problem, Tiling, buffers_of_pass};
 use crate::Argument::{Input, Output};
 use crate::array::{Buffer, Procedure};
 use crate::workloads::grid::{Grid, banded_launches};
+use crate::workloads::window::{self, Window};
 use crate::workloads::{check_block, check_shared_memory, settings};
 use crate::{Axis, Point, Sources, source_file};
 
@@ -15,7 +16,7 @@ const PUBLISHED: Sources = Sources {
     sycl: source_file!("published.cpp"),
 };
 const TUNED: Sources = Sources {
-    headers: &[source_file!("relax.hpp"), source_file!("tuned.hpp")],
+    headers: &[source_file!("relax.hpp"), window::HEADER, source_file!("tuned.hpp")],
     cuda: source_file!("tuned.cu"),
     sycl: source_file!("tuned.cpp"),
 };
@@ -63,7 +64,7 @@ pub fn tuned_parameters() -> Vec<Axis> {
 pub fn tuned_defaults(Problem { grid, sweeps }: Problem) -> Settings {
     let Grid { rows, columns } = grid;
     let is_small = rows.min(columns) <= 64 || grid.points() <= 1 << 19;
-    let loads_badly = sweeps < 8 || grid.widest_access::<f32>() < PACK;
+    let loads_badly = sweeps < 8 || grid.widest_access(size_of::<f32>()) < PACK;
     let values = match (rows, columns) {
         (..=16, _) => [64, 4, 4, 4, 16],
         (_, ..=16) => [4, 64, 4, 4, 16],
@@ -84,7 +85,13 @@ pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Proc
     )?;
 
     let (grid, mut launches) = (problem.grid, Vec::new());
+    let ([rows, columns], window) = (grid.arguments(), Window::suiting(grid));
     for ([from, to], sweeps) in problem.passes(depth) {
+        if sweeps == 1 {
+            let arguments = vec![Input(from), Output(to), rows, columns];
+            launches.push(window.launch("sweep_once", grid, arguments));
+            continue;
+        }
         let blocks = [
             overlapping_tiles(
                 grid.columns,
@@ -93,21 +100,21 @@ pub fn tuned(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Proc
             )?,
             overlapping_tiles(grid.rows, threads_y * patch_rows, sweeps)?,
         ];
-        let [rows, columns] = grid.arguments();
         let arguments = [Input(from), Output(to), rows, columns, (sweeps as i32).into()];
         launches.extend(banded_launches("sweeps", blocks, [threads_x, threads_y], &arguments));
     }
+    let overhang = grid.rows < threads_y * patch_rows || grid.columns < threads_x * patch_columns;
     let program = TUNED
         .program(point.target)
         .define("PATCH_ROWS", patch_rows)
-        .define("PATCH_COLUMNS", patch_columns);
-    let program = program.define("THREADS_X", threads_x).define("THREADS_Y", threads_y);
-    let overhang = grid.rows < threads_y * patch_rows || grid.columns < threads_x * patch_columns;
-    Ok(Procedure::device(
-        program.define("WIDTH", grid.widest_access::<f32>()).define("OVERHANG", overhang),
-        vec![launches],
-        buffers,
-    ))
+        .define("PATCH_COLUMNS", patch_columns)
+        .define("THREADS_X", threads_x)
+        .define("THREADS_Y", threads_y)
+        .define("WIDTH", grid.widest_access(size_of::<f32>()))
+        .define("OVERHANG", overhang)
+        .define("WINDOW_THREADS", window.threads)
+        .define("WINDOW_ROWS", window.rows);
+    Ok(Procedure::device(program, vec![launches], buffers))
 }
 
 /// The tiles that cover one axis, as `Span` in `tuned.hpp` places them.

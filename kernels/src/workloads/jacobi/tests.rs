@@ -6,19 +6,19 @@ use crate::array::{Procedure, uniform};
 use crate::device::host::HostDevice;
 use crate::{Bench, Target};
 
-const PAPERS_DEFAULT: [i64; 5] = [16, 64, 0, 1, 1];
+const PAPERS_DEFAULT: [usize; 5] = [16, 64, 0, 1, 1];
 
-fn job(variant: &str, problem: [i64; 3], parameters: Settings) -> ArrayJob {
+fn job(variant: &str, problem: [usize; 3], parameters: Settings) -> ArrayJob {
     let (workload, variant) = ("jacobi".to_owned(), variant.to_owned());
     let problem = settings(["rows", "columns", "sweeps"], problem);
     array_job(&Point { workload, variant, target: Target::Cpu, problem, parameters }).unwrap()
 }
 
-fn published(problem: [i64; 3], tiling: [i64; 5]) -> ArrayJob {
+fn published(problem: [usize; 3], tiling: [usize; 5]) -> ArrayJob {
     job("published", problem, settings(["bm", "bn", "bk", "tm", "tn"], tiling))
 }
 
-fn tuned(problem: [i64; 3], tiling: [i64; 3]) -> ArrayJob {
+fn tuned(problem: [usize; 3], tiling: [usize; 3]) -> ArrayJob {
     job("tuned", problem, settings(["tile_rows", "tile_columns", "depth"], tiling))
 }
 
@@ -61,7 +61,7 @@ fn a_halo_that_is_one_short_is_a_wrong_answer_after_512_sweeps() {
                 field[seam..].copy_from_slice(&lower[halo * EDGE..]);
             }
         });
-        ArrayJob { kernel, ..published([EDGE as i64, EDGE as i64, 512], PAPERS_DEFAULT) }
+        ArrayJob { kernel, ..published([EDGE, EDGE, 512], PAPERS_DEFAULT) }
     };
     assert_eq!(status(with_halo(DEPTH)), Status::Ok);
     assert_eq!(status(with_halo(DEPTH - 1)), Status::WrongAnswer);
@@ -91,9 +91,9 @@ proptest! {
 
     #[test]
     fn any_tiling_of_any_grid_gives_the_same_bits(
-        problem in [1..90_i64, 1..90, 1..24],
-        tiles in [1..70_i64, 1..70, 1..12],
-        [down, across, bk, tm, tn] in [1..9_i64, 1..20, 0..4, 1..5, 1..5],
+        problem in [1..90_usize, 1..90, 1..24],
+        tiles in [1..70_usize, 1..70, 1..12],
+        [down, across, bk, tm, tn] in [1..9_usize, 1..20, 0..4, 1..5, 1..5],
     ) {
         prop_assert_eq!(status(tuned(problem, tiles)), Status::Ok);
         prop_assert_eq!(status(tuned(problem, [tiles[0], tiles[1], 1])), Status::Ok);

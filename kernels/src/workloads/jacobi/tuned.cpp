@@ -7,3 +7,8 @@ void sweeps(sycl::nd_item<2> item,
   jacobi::sweeps<WIDTH, OVERHANG>(bench::position(item).below(first_block_y), *edges, barrier, from,
                                   to, rows, columns, count);
 }
+
+void sweep_once(sycl::nd_item<1> item, const float* from, float* to, int rows, int columns) {
+  const auto thread = item.get_group(0) * WINDOW_THREADS + item.get_local_id(0);
+  jacobi::sweep_once<WINDOW_ROWS, WIDTH>(from, to, rows, columns, thread);
+}

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "relax.hpp"
+#include "window.hpp"
 
 namespace jacobi {
 
@@ -160,6 +161,16 @@ BENCH_DEVICE void sweeps(bench::Position at, Edges<ThreadsX, ThreadsY, Rows, Col
   }
 
   patch.template store<Width>(to, down, across);
+}
+
+// One sweep has nothing to fuse, and a halo would only cost it bandwidth.
+template <int Rows, int Width>
+BENCH_DEVICE void sweep_once(const float* from, float* to, int rows, int columns,
+                             unsigned long long thread) {
+  window::apply<Rows, Width>(from, to, rows, columns, thread, [=](auto at, int row, int column) {
+    const bool fixed = row == 0 || row == rows - 1 || column == 0 || column == columns - 1;
+    return fixed ? at(0, 0) : relax(at(0, 0), at(-1, 0), at(1, 0), at(0, -1), at(0, 1));
+  });
 }
 
 }  // namespace jacobi

@@ -2,9 +2,10 @@
 
 use super::weights::Shape;
 use super::{IN, OUT, Problem, SPARE_IN};
-use crate::Argument::{Input, Output};
+use crate::Argument::{self, Input, Output};
 use crate::array::{Buffer, Procedure};
 use crate::workloads::check_block;
+use crate::workloads::grid::{Grid, banded_launches};
 use crate::{Backend, Launch, Point, Program, Sources, source_file};
 
 const PUBLISHED: Sources = Sources {
@@ -21,7 +22,6 @@ const TUNED: Sources = Sources {
 /// PRK's SYCL stencil leaves the work-group to the runtime. This stands in for that choice, so
 /// that every route launches the same one.
 const RUNTIME_CHOSEN_BLOCK: [usize; 2] = [256, 1];
-const WIDEST_LOAD_BYTES: usize = 16;
 
 pub fn kernel(problem: Problem, point: &Point, buffers: &[Buffer]) -> Result<Procedure, String> {
     let program = |sources: Sources| {
@@ -45,15 +45,12 @@ fn published(
     let (quirks, is_sycl) =
         (point.text("mapping") == "published", point.target.backend() == Backend::Sycl);
     let stencil_block = if quirks && is_sycl { RUNTIME_CHOSEN_BLOCK } else { tile };
-    let launches = vec![
-        Launch::covering(
-            "stencil",
-            [n; 2],
-            stencil_block,
-            vec![Input(IN), Output(OUT), (n as i32).into()],
-        ),
-        Launch::covering("increment", [n; 2], tile, vec![Output(IN), (n as i32).into()]),
-    ];
+    let launch = |kernel, block: [usize; 2], buffers: &[Argument]| {
+        let arguments = [buffers, &[(n as i32).into()]].concat();
+        banded_launches(kernel, block.map(|edge| n.div_ceil(edge)), block, &arguments)
+    };
+    let mut launches = launch("stencil", stencil_block, &[Input(IN), Output(OUT)]);
+    launches.extend(launch("increment", tile, &[Output(IN)]));
     (
         program.define("ROW_FROM_X", quirks && !is_sycl).define("THREADS", tile[0] * tile[1]),
         vec![launches],
@@ -67,11 +64,11 @@ fn tuned(
 ) -> Result<(Program, Vec<Vec<Launch>>), String> {
     let (block, rows) = ([point.size("threads_x"), point.size("threads_y")], point.size("rows"));
     check_block(block[0] * block[1])?;
-    // Every row must start on a pack.
-    let width = (WIDEST_LOAD_BYTES / element.bytes()).min(1 << n.trailing_zeros());
+    let width = Grid { rows: n, columns: n }.widest_access(element.bytes());
+    let blocks = [n.div_ceil(block[0] * width), n.div_ceil(block[1] * rows)];
     let pass = |from, to| {
-        let arguments = vec![Input(from), Output(to), Output(OUT), (n as i32).into()];
-        vec![Launch::tiled("fused", [n; 2], [block[0] * width, block[1] * rows], block, arguments)]
+        let arguments = [Input(from), Output(to), Output(OUT), (n as i32).into()];
+        banded_launches("fused", blocks, block, &arguments)
     };
     let program = program
         .define("THREADS_X", block[0])

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use bytemuck::{Pod, Zeroable};
-use records::{Cache, Outcome, Quantity, Status};
+use records::{Cache, Outcome, Quantity};
 
 use super::catalogue::{Cells, Mode};
 use super::differencing::{Body, Length, MOST_RUNS, Rig};
@@ -109,16 +109,7 @@ impl Gpu {
         {
             return Ok(());
         }
-        let (needed, free) = (self.memory_bytes(), bench.device.available_bytes()?);
-        if needed > free {
-            return Err(Failure::new(
-                Status::TooLarge,
-                format!(
-                    "the cells need {needed} bytes, and {free} are free. Choose a smaller stride"
-                ),
-            ));
-        }
-        bench.device.allocate(&self.buffers(shape))
+        bench.allocate(&self.buffers(shape))
     }
 
     /// Makes each launch a pass of its own, and returns what the driver says of the first.
@@ -155,7 +146,7 @@ impl Gpu {
         for body in Body::BOTH {
             let launch = timed_launch(shape, body, 0, Length { warm_up: 0, repeats: 0 });
             let resources = self.load(bench, vec![launch])?;
-            let resident = resources.metrics.get("resident_blocks");
+            let resident = resources.metrics.get(crate::RESIDENT_BLOCKS);
             let most = resident.map_or(usize::MAX, |blocks| *blocks as usize * units as usize);
             if shape.blocks > most {
                 return Err(Failure::unsupported(format!(
@@ -220,7 +211,7 @@ impl Rig for Gpu {
     }
 
     fn memory_bytes(&self) -> u64 {
-        self.buffers(self.experiment.shape).iter().map(|buffer| buffer.bytes() as u64).sum()
+        Buffer::total_bytes(&self.buffers(self.experiment.shape))
     }
 
     fn set_up(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<f64, Failure> {
