@@ -4,13 +4,11 @@ use records::{Route, Status};
 
 use crate::support::Scratch;
 
-/// Only a space, with no listed case: the runtime must travel with that too.
 const SUITE: &str = "measure.rounds = 1
 [[experiment]]
 name = 'product'
 workload = 'gemm'
 problem = { n = 64 }
-space = { bm = 32 }
 ";
 
 /// The loader's own log tells which copy of `library` the worker took.
@@ -65,6 +63,39 @@ fn dpcpp_travels_with_its_kernels() {
 }
 
 mod gpu {
+    use super::*;
+
+    const FAULTY: &str = "void fill(sycl::nd_item<1> item, float* out) {
+        out[item.get_global_id(0) + (FAULT == 2 ? 1ll << 44 : 0)] = 1;
+    }
+    void right(sycl::nd_item<1> item, float* out) { out[item.get_global_id(0)] = 1; }";
+
+    const FAULT_SUITE: &str = "measure.rounds = 2
+[kernel.fill]
+sycl = 'fill.cpp'
+entry = 'fill'
+parameters = { FAULT = 1 }
+threads = 256
+block = 256
+arguments = [{ name = 'out', type = 'f32', shape = 256, output = true }]
+reference = { entry = 'right' }
+[[experiment]]
+name = 'faults'
+workload = 'fill'
+backends = 'sycl:acpp'
+sweep.FAULT = [1, 2, 3, 4]
+";
+
+    #[test]
+    #[ignore = "needs an NVIDIA GPU and AdaptiveCpp"]
+    fn a_fault_under_a_runtime_costs_one_case() {
+        let scratch = Scratch::with_toolchains();
+        scratch.write("fill.cpp", FAULTY);
+        scratch.measure(FAULT_SUITE).exits(1);
+        let statuses: Vec<_> = scratch.open("run").cases.iter().map(|it| it.status()).collect();
+        assert_eq!(statuses, [Status::Ok, Status::Crashed, Status::Ok, Status::Ok]);
+    }
+
     #[test]
     #[ignore = "needs an H100 and AdaptiveCpp"]
     fn adaptivecpp_travels_with_its_kernels() {

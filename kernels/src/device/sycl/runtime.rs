@@ -7,7 +7,7 @@ use std::ptr;
 use std::time::Duration;
 
 use libloading::Library;
-use records::{Device, DeviceKind};
+use records::{Device, DeviceKind, Status};
 
 use super::IS_NATIVE_SUFFIX;
 use crate::Failure;
@@ -114,10 +114,18 @@ impl Runtime {
         Ok(is_native)
     }
 
+    /// SYCL does not tell a refused launch from a fault, after which a GPU refuses everything.
+    fn check_kernels(&self, message: Message) -> Result<(), Failure> {
+        check(message).map_err(|failure| match self.allocate(1).and_then(|one| self.free(one)) {
+            Ok(()) => failure,
+            Err(_) => Failure::new(Status::Crashed, failure),
+        })
+    }
+
     pub fn queue(&self, call: &Call) -> Result<(), Failure> {
         // SAFETY: the launcher reads three extents from each array, and as many arguments as the
         // kernel has, which its build checked against this launch.
-        check(unsafe {
+        self.check_kernels(unsafe {
             (call.launcher)(
                 self.session,
                 call.grid.as_ptr(),
@@ -129,10 +137,9 @@ impl Runtime {
 
     pub fn allocate(&self, bytes: usize) -> Result<Allocation, Failure> {
         let mut address = 0;
-        // AdaptiveCpp's CPU device refuses a size that is no multiple of the alignment.
-        let padded = bytes.max(1).next_multiple_of(256);
         // SAFETY: `address` outlives the call.
-        check(unsafe { (self.allocate)(self.session, padded, &mut address) })?;
+        check(unsafe { (self.allocate)(self.session, bytes.max(1), &mut address) })
+            .map_err(|failure| Failure::new(Status::TooLarge, failure))?;
         Ok(Allocation { address, bytes })
     }
 
@@ -164,14 +171,14 @@ impl Runtime {
 
     pub fn wait(&self) -> Result<(), Failure> {
         // SAFETY: a null pointer asks for no time.
-        check(unsafe { (self.finish)(self.session, ptr::null_mut()) })
+        self.check_kernels(unsafe { (self.finish)(self.session, ptr::null_mut()) })
     }
 
     /// Waits, and gives the time from the first to the last kernel since the previous wait.
     pub fn wait_for_time(&self) -> Result<Duration, Failure> {
         let mut nanoseconds = 0;
         // SAFETY: `nanoseconds` outlives the call.
-        check(unsafe { (self.finish)(self.session, &mut nanoseconds) })?;
+        self.check_kernels(unsafe { (self.finish)(self.session, &mut nanoseconds) })?;
         Ok(Duration::from_nanos(nanoseconds))
     }
 }
