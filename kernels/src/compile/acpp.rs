@@ -21,6 +21,9 @@ const FLAGS: [&str; 6] = [
     "-pragma-unroll-threshold=1000000",
 ];
 
+/// This pass takes a wide load apart into its elements, and nothing puts them together again.
+const GPU_FLAGS: [&str; 2] = ["-mllvm", "-disable-vector-combine"];
+
 pub fn find(target: Target, architecture: Option<&str>) -> Result<(PathBuf, Compiler), String> {
     let path = tool::find("acpp").ok_or_else(|| format!("acpp was not found. {HOW_TO_GET}"))?;
     let version = tool::version_by(&path, "--acpp-version", r"AdaptiveCpp version: (\S+)")?;
@@ -40,6 +43,9 @@ pub fn find(target: Target, architecture: Option<&str>) -> Result<(PathBuf, Comp
     };
     let mut flags = vec![format!("--acpp-targets={targets}")];
     flags.extend(FLAGS.map(str::to_owned));
+    if targets.starts_with("cuda") {
+        flags.extend(GPU_FLAGS.map(str::to_owned));
+    }
     Ok((path, Compiler { name: "AdaptiveCpp".to_owned(), version, flags }))
 }
 

@@ -31,14 +31,24 @@ struct alignas(sizeof(T) * Count) Pack {
   T at[Count];
 };
 
+// What a pack is in memory. AdaptiveCpp would move a structure one element at a time.
+#if defined(__ACPP__) && defined(__clang__)
+template <class T, int Count>
+using Access = T __attribute__((ext_vector_type(Count)));
+#else
+template <class T, int Count>
+using Access = Pack<T, Count>;
+#endif
+
 template <int Count, class T>
 BENCH_DEVICE Pack<T, Count> load(const T* address) {
-  return *reinterpret_cast<const Pack<T, Count>*>(address);
+  const auto access = *reinterpret_cast<const Access<T, Count>*>(address);
+  return reinterpret_cast<const Pack<T, Count>&>(access);
 }
 
 template <int Count, class T>
 BENCH_DEVICE void store(T* address, Pack<T, Count> pack) {
-  *reinterpret_cast<Pack<T, Count>*>(address) = pack;
+  *reinterpret_cast<Access<T, Count>*>(address) = reinterpret_cast<const Access<T, Count>&>(pack);
 }
 
 template <class T>
