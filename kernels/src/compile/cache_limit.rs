@@ -51,8 +51,10 @@ pub fn mark_used(path: &Path) {
 /// Only files named by a hash are ours: the user may have chosen a folder that holds others.
 fn trim(folder: &Path, limit_bytes: u64) {
     let is_ours = |path: &Path| {
-        path.file_stem().and_then(|stem| stem.to_str()).is_some_and(|stem| {
-            stem.len() == 32 && stem.bytes().all(|byte| byte.is_ascii_hexdigit())
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let hash = name.strip_suffix(".json").or_else(|| name.strip_suffix(".bin"));
+        hash.is_some_and(|hash| {
+            hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
         })
     };
     let describe = |entry: fs::DirEntry| {
@@ -95,7 +97,9 @@ mod tests {
                 .put(key.as_bytes(), std::iter::once((key.clone(), String::new())), Seconds(1.0))
                 .unwrap();
         }
-        fs::write(folder.path().join("thesis.tex"), "mine").unwrap();
+        let foreign =
+            ["thesis.json", &format!("{}.png", keys[0])].map(|name| folder.path().join(name));
+        foreign.iter().for_each(|path| fs::write(path, "mine").unwrap());
         for entry in fs::read_dir(folder.path()).unwrap() {
             File::open(entry.unwrap().path())
                 .unwrap()
@@ -109,6 +113,6 @@ mod tests {
             keys.map(|key| Store::at(folder.path()).get(&key).is_some()),
             [false, true, false]
         );
-        assert!(folder.path().join("thesis.tex").exists());
+        assert!(foreign.iter().all(|path| path.exists()));
     }
 }
