@@ -91,6 +91,9 @@ impl Run {
         if manifest.filter != part.manifest.filter {
             manifest.filter = None;
         }
+        if manifest.commit != part.manifest.commit {
+            manifest.commit = None;
+        }
         if manifest.backends != part.manifest.backends {
             manifest.backends.clear();
         }

@@ -129,3 +129,21 @@ fn damage_before_the_last_line_is_named_and_never_skipped() {
     fs::write(&log, fs::read_to_string(&log).unwrap().replace("0.5", "-0.5")).unwrap();
     assert!(matches!(Run::open(folder.path()), Err(Error::Damaged { line: 3, .. })));
 }
+
+#[test]
+fn a_run_that_spans_commits_names_none() {
+    let at = |commit: &str| Manifest {
+        commit: Some(commit.to_owned()),
+        ..Manifest::new("suite", Origin::Measured)
+    };
+    for (second, left) in [("a", Some("a")), ("b", None)] {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().join("run");
+        Run::new(at("a")).save(&folder).unwrap();
+        drop(Writer::resume(&folder, &at(second)).unwrap());
+        assert_eq!(Run::open(&folder).unwrap().manifest.commit.as_deref(), left);
+
+        let parts = ["a", second].map(|commit| (commit.to_owned(), Run::new(at(commit))));
+        assert_eq!(merge(parts.into()).unwrap().manifest.commit.as_deref(), left);
+    }
+}

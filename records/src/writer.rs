@@ -53,9 +53,12 @@ impl Writer {
         let mut writer = Self::lock(folder, Manifest::read(folder)?)?;
         let whole_bytes = writer.run.replay(&writer.log, &writer.log_path)?;
         writer.log.set_len(whole_bytes).map_err(Error::io("write to", &writer.log_path))?;
-        let Manifest { suite, missing_backends, .. } = &mut writer.run.manifest;
-        if *suite != now.suite || *missing_backends != now.missing_backends {
-            (*suite, *missing_backends) = (now.suite.clone(), now.missing_backends.clone());
+        let earlier = writer.run.manifest.clone();
+        let manifest = &mut writer.run.manifest;
+        manifest.suite.clone_from(&now.suite);
+        manifest.missing_backends.clone_from(&now.missing_backends);
+        manifest.commit.take_if(|commit| Some(&*commit) != now.commit.as_ref());
+        if *manifest != earlier {
             writer.write_manifest(folder)?;
         }
         Ok(writer)
