@@ -43,3 +43,13 @@ fn the_rounds_needed_agree_with_the_textbook() {
     assert!((json["round_noise"].as_f64().unwrap() - 0.1).abs() < 1e-9);
     assert!((105..=107).contains(&json["rounds_needed"].as_u64().unwrap()), "{json}");
 }
+
+#[test]
+fn another_device_is_not_noise() {
+    let scratch = Scratch::bare();
+    let mut other = run_of([timed("a", 2.0)]);
+    other.setups[0].device.name = "A100".to_owned();
+    scratch.save("runs/0", &run_of([timed("a", 1.0)]));
+    scratch.save("runs/1", &other);
+    scratch.call("calibrate runs").exits(2).says("different devices");
+}

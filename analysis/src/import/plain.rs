@@ -9,6 +9,9 @@ use super::collector::{Collector, case, setting, setup_on};
 use super::{Error, Source, per_second, positive};
 
 const TIME_COLUMNS: &str = "time_s, time_ms, time_us or time_ns";
+/// Rows that differ in one of these time different things, whatever their `case` says.
+const TELLING_COLUMNS: [&str; 6] =
+    ["experiment", "workload", "variant", "backend", "toolchain", "compiler"];
 
 pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, Error> {
     let is_header = |keys: &[String]| {
@@ -21,6 +24,10 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
     let (names, rounds) = (labels(&table, "case")?, labels(&table, "round")?);
     let devices = table.column("device").map(|column| table.texts(column)).transpose()?;
     let times = table.numbers(time_column)?;
+    let telling = TELLING_COLUMNS.iter().filter_map(|name| Some((name, table.column(name)?)));
+    let telling = telling
+        .map(|(name, column)| Ok((name, table.texts(column)?)))
+        .collect::<Result<Vec<_>, records::Error>>()?;
     let mut cases: Vec<(usize, Vec<Outcome>)> = Vec::new();
     let (mut case_index, mut round_index) = (HashMap::new(), HashMap::new());
     let device = |row: usize| devices.as_ref().map_or("", |devices| devices[row]);
@@ -32,7 +39,17 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
             cases.push((row, Vec::new()));
             cases.len() - 1
         });
-        let outcomes = &mut cases[case].1;
+        let (first_row, outcomes) = &mut cases[case];
+        let differs = |cells: &[&str]| {
+            let (first, own) = (cells[*first_row], cells[row]);
+            !(first.is_empty() || own.is_empty() || first.eq_ignore_ascii_case(own))
+        };
+        if let Some((name, _)) = telling.iter().find(|(_, cells)| differs(cells)) {
+            let cause = format!(
+                "the `{name}` differs from that of an earlier row of this case. Make it part of the `case`"
+            );
+            return Err(table.error_in_row(row, cause).into());
+        }
         // A spreadsheet may show round 3 as `3.0`.
         let label = rounds[row].strip_suffix(".0").unwrap_or(rounds[row]);
         let round = *round_index.entry((case, label)).or_insert_with(|| {
