@@ -143,7 +143,7 @@ impl<'a> SearchResult<'a> {
             let fractions = trace
                 .evaluations
                 .iter()
-                .map(|index| cases[*index].cost().map_or(0.0, |cost| optimum / cost));
+                .map(|index| cases[*index].cost().map_or(0.0, |cost| fraction_of(optimum, cost)));
             let so_far = fractions.scan(0.0, |best: &mut f64, fraction| {
                 *best = best.max(fraction);
                 Some(*best)
@@ -207,5 +207,20 @@ impl<'a> SearchResult<'a> {
         let distinct =
             |trace: &Trace| trace.evaluations.iter().collect::<BTreeSet<_>>().len() as f64;
         mean(&self.search.traces.iter().map(distinct).collect::<Vec<_>>())
+    }
+}
+
+/// A difference can be zero or less, and nothing but such an optimum itself is then near it.
+fn fraction_of(optimum: f64, cost: f64) -> f64 {
+    if optimum > 0.0 { optimum / cost } else { f64::from(cost == optimum) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_fraction_of_the_optimum_stays_between_0_and_1() {
+        let pairs = [(1.0, 4.0), (0.0, 0.0), (-2.0, -2.0), (-2.0, -1.0), (-2.0, 3.0)];
+        let fractions = pairs.map(|(optimum, cost)| super::fraction_of(optimum, cost));
+        assert_eq!(fractions, [0.25, 1.0, 1.0, 0.0, 0.0]);
     }
 }

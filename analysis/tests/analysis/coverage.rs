@@ -49,6 +49,14 @@ fn a_bootstrapped_ratio() {
 }
 
 #[test]
+fn near_ties_leave_a_bootstrapped_ratio_within_the_values_seen() {
+    let default = [50.0, 50.01, 49.99, 50.0, 50.02];
+    let winners = [28.4, 28.4, 28.41, 28.4, 28.4, 28.42, 28.4, 28.4, 28.4, 35.0];
+    let interval = bootstrap_ratio(&default, &winners, 1).unwrap().interval.unwrap();
+    assert!(interval.low >= 49.99 / 35.0 && interval.high <= 50.02 / 28.4, "{interval:?}");
+}
+
+#[test]
 fn a_propagated_harmonic_mean() {
     let harmonic = |levels: &[f64]| 2.0 / (1.0 / levels[0] + 1.0 / levels[1]);
     assert_covers(600, 0.02, |random| {
