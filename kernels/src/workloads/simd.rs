@@ -1,4 +1,4 @@
-//! What the CPU kernels share: their element types, and the choice of instruction set.
+//! What the CPU kernels share: their element types, the choice of instruction set, and prefetching.
 
 use std::ops::{Add, AddAssign, Mul};
 
@@ -43,4 +43,15 @@ pub fn has_fused_multiply_add() -> bool {
 #[inline(always)]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)
+}
+
+/// Asks for the cache line of element `index`, which may lie past the end of `array`.
+#[inline(always)]
+pub fn prefetch_line<T>(array: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, wherever it points.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(array.as_ptr().wrapping_add(index).cast());
+    }
 }

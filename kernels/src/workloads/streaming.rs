@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::simd::{Real, has_fused_multiply_add, vectorised};
+use super::simd::{Real, has_fused_multiply_add, prefetch_line, vectorised};
 
 const LINE_BYTES: usize = 64;
 /// Far enough ahead to cover the latency of memory.
@@ -128,12 +128,8 @@ impl<T: Real> Taps<T> {
 /// the end of every page.
 #[inline(always)]
 pub fn prefetch<T, const RUN: usize>(array: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
     for line in (0..size_of::<[T; RUN]>()).step_by(LINE_BYTES) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        let run = array.as_ptr().wrapping_add(index).cast::<i8>();
-        // SAFETY: a prefetch never faults, wherever it points.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(run.wrapping_add(PREFETCH_BYTES + line)) };
+        prefetch_line(array, index + (PREFETCH_BYTES + line) / size_of::<T>());
     }
 }
 

@@ -105,8 +105,9 @@ impl Workload for Gemm {
 
     fn default_parameters(&self, point: &Point) -> Settings {
         match (point.target.backend(), point.variant.as_str()) {
-            (Backend::Cpu, "tuned") => cpu::tuned::defaults(Problem::of(point)),
-            (_, "tuned") => tuned::defaults(Problem::of(point), point.target),
+            (Backend::Cuda | Backend::Sycl, "tuned") => {
+                tuned::defaults(Problem::of(point), point.target)
+            }
             (_, "tensor") => tensor::defaults(Problem::of(point)),
             _ => Settings::new(),
         }

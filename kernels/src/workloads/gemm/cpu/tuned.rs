@@ -4,11 +4,10 @@
 use std::array;
 
 use pulp::{Simd, WithSimd};
-use records::Settings;
 
 use super::{Problem, Tile, for_each_tile, tile_parameters};
 use crate::array::Procedure;
-use crate::workloads::settings;
+use crate::workloads::simd::prefetch_line;
 use crate::{Axis, Point};
 
 /// Rows of the register tile. With two vectors across it fits 16 registers, and with four, 32.
@@ -17,20 +16,15 @@ const ROWS: usize = 6;
 const WIDEST_PANEL: usize = 64;
 /// In a narrower tile the rows of A are used too few times to repay a copy.
 const NARROWEST_FOR_STRIP: usize = 256;
+/// Rows of B that are packed together, and the columns by which each is fetched ahead. With few
+/// rows of A, reading B is most of the work.
+const PACKED_ROWS: usize = 16;
+const PACKING_AHEAD: usize = 64;
 /// Fewer multiplications than this take less time than waking a thread.
 const LEAST_TASK_WORK: usize = 1 << 18;
 
 pub fn parameters() -> Vec<Axis> {
     tile_parameters([(1026, &[258, 516, 1026]), (1024, &[256, 512, 1024]), (512, &[256, 384, 512])])
-}
-
-/// With few rows, reading B is most of the work. That is quickest in long rows, into a small slab.
-pub fn defaults(Problem { m, n, .. }: Problem) -> Settings {
-    if m >= 64 {
-        return Settings::new();
-    }
-    let bn = n.next_multiple_of(WIDEST_PANEL).min(2048);
-    settings(["bn", "bk"], [bn, (1 << 15) / bn])
 }
 
 pub fn kernel(problem: Problem, point: &Point) -> Procedure {
@@ -53,9 +47,14 @@ fn shared_out(Problem { m, n, k }: Problem, [bm, bn]: [usize; 2], threads: usize
     let work = m.max(ROWS) * n.max(WIDEST_PANEL / 4) * k;
     let wanted = (work / LEAST_TASK_WORK).min(if threads > 1 { 2 * threads } else { 1 });
     let mut counts = [m.div_ceil(bm), n.div_ceil(bn)];
+    let longer = |[height, width]: [usize; 2]| usize::from(width > height.max(WIDEST_PANEL));
     while counts[0] * counts[1] < wanted {
-        let [height, width] = size(counts);
-        counts[usize::from(width > height.max(WIDEST_PANEL))] *= 2;
+        counts[longer(size(counts))] *= 2;
+    }
+    // Otherwise the last tiles leave some threads idle.
+    let axis = longer(size(counts));
+    while wanted > 1 && !(counts[0] * counts[1]).is_multiple_of(threads) {
+        counts[axis] += 1;
     }
     size(counts)
 }
@@ -90,13 +89,8 @@ impl Task<'_> {
 
         for start in (0..k).step_by(bk) {
             let depth = bk.min(k - start);
-            for step in 0..depth {
-                let row_of_b = &b[(start + step) * n..][..width];
-                for (panel, piece) in row_of_b.chunks(panel_width).enumerate() {
-                    let packed = bytemuck::cast_slice_mut(&mut panels[panel * panel_length + step]);
-                    combine(packed, piece, panel_width, |to, from| *to = from);
-                }
-            }
+            let slab = (0..depth).map(|step| &b[(start + step) * n..][..width]);
+            pack(&slab.collect::<Vec<_>>(), &mut panels, panel_length);
             for (top, rows) in (0..).step_by(ROWS).zip(rows.chunks_mut(ROWS)) {
                 // Rows past the edge repeat the last one, and their sums are dropped.
                 let mut rows_of_a: [_; ROWS] = array::from_fn(|row| {
@@ -119,6 +113,25 @@ impl Task<'_> {
                         }
                     }
                 }
+            }
+        }
+    }
+}
+
+/// Cuts the rows of a slab into panels, each of which has room for `panel_length` rows.
+#[inline(always)]
+fn pack<Vector: bytemuck::Pod, const VECTORS: usize>(
+    slab: &[&[f32]],
+    panels: &mut [[Vector; VECTORS]],
+    panel_length: usize,
+) {
+    let panel_width = size_of::<[Vector; VECTORS]>() / size_of::<f32>();
+    for (first, rows) in (0..).step_by(PACKED_ROWS).zip(slab.chunks(PACKED_ROWS)) {
+        for (left, panel) in (0..).step_by(panel_width).zip(panels.chunks_mut(panel_length)) {
+            for (packed, row) in panel[first..].iter_mut().zip(rows) {
+                prefetch_line(row, left + PACKING_AHEAD);
+                let packed = bytemuck::cast_slice_mut(packed);
+                combine(packed, &row[left..], panel_width, |to, from| *to = from);
             }
         }
     }
