@@ -77,6 +77,21 @@ fn the_sycl_kernels_run_and_validate_through_the_runtime() {
     }
 }
 
+#[test]
+#[ignore = "needs DPC++"]
+fn the_runtime_is_also_reached_through_clang() {
+    let scratch = Scratch::with_toolchains();
+    scratch.write("suite.toml", "[[experiment]]\nname = 'g'\nworkload = 'gemm'\nproblem.n = 65");
+    let own_bin = which::which("icpx").unwrap().canonicalize().unwrap().with_file_name("compiler");
+    let path = format!("{}:{}", own_bin.display(), std::env::var("PATH").unwrap());
+    let arguments = ["run", "suite.toml", "--backend", "sycl:clang", "--out", "run"];
+    let output = scratch.command(&arguments).env("PATH", path).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let run = scratch.open("run");
+    assert_eq!(run.cases[0].status(), Status::Ok);
+    assert_eq!(run.setups[0].compiler.as_ref().unwrap().name, "DPC++ (clang++)");
+}
+
 /// The driver launches with every argument, so the compiler may drop none that it finds unused.
 #[test]
 #[ignore = "needs DPC++ and the CUDA toolkit"]
@@ -96,6 +111,6 @@ fn the_driver_route_keeps_unused_arguments() {
     // The cache may hold it in one binary with the other configurations of a batch.
     let kernels: std::collections::HashSet<&str> =
         dump.split("__sycl_kernel_").skip(1).filter_map(|rest| rest.split('_').next()).collect();
-    // Without guards the kernel never reads `m`, the fourth of its eight.
-    assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 8 * kernels.len());
+    // Without guards the kernel never reads `m`, the fifth of its nine.
+    assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 9 * kernels.len());
 }

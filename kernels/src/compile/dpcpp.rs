@@ -1,4 +1,4 @@
-//! DPC++, as Intel's `icpx` or the open-source `clang++`, for both of SYCL's routes.
+//! DPC++, as `icpx` or as `clang++`, for both of SYCL's routes.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -32,19 +32,20 @@ const DRIVER_FLAGS: [&str; 4] = [
 ];
 
 fn find_compiler(target: Target) -> Result<(PathBuf, Compiler), String> {
-    let (program, name, pattern) = match target {
-        Target::SyclClang => ("clang++", "DPC++ (clang++)", r"clang version (\S+)"),
-        _ => ("icpx", "DPC++ (icpx)", r"DPC\+\+/C\+\+ Compiler (\S+)"),
-    };
+    let program = if target == Target::SyclClang { "clang++" } else { "icpx" };
     let path =
         tool::find(program).ok_or_else(|| format!("{program} was not found. {HOW_TO_GET}"))?;
     if !tool::prefix_of(&path).join("include/sycl/sycl.hpp").is_file() {
         return Err(format!("{} has no SYCL. {HOW_TO_GET}", path.display()));
     }
-    let version = tool::version(&path, pattern)?;
+    let version = tool::version(&path, r"(?:clang version|DPC\+\+/C\+\+ Compiler) (\S+)")?;
     Ok((
         path,
-        Compiler { name: name.to_owned(), version, flags: FLAGS.map(str::to_owned).to_vec() },
+        Compiler {
+            name: format!("DPC++ ({program})"),
+            version,
+            flags: FLAGS.map(str::to_owned).to_vec(),
+        },
     ))
 }
 

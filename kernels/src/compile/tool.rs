@@ -32,7 +32,9 @@ pub fn find(name: &str) -> Option<PathBuf> {
 /// The folder above the `bin` that really holds `program`.
 pub fn prefix_of(program: &Path) -> PathBuf {
     let real = program.canonicalize().unwrap_or_else(|_| program.to_owned());
-    real.ancestors().nth(2).unwrap_or(&real).to_owned()
+    // oneAPI keeps its clang++ in a folder within `bin`.
+    let is_nested = real.ancestors().nth(2).is_some_and(|folder| folder.ends_with("bin"));
+    real.ancestors().nth(2 + usize::from(is_nested)).unwrap_or(&real).to_owned()
 }
 
 /// The first group of `pattern` in a program's `--version`.
