@@ -78,7 +78,7 @@ parameters = { FAULT = 1 }
 threads = 256
 block = 256
 arguments = [{ name = 'out', type = 'f32', shape = 256, output = true }]
-reference = { entry = 'right' }
+reference = { entry = 'right', threads = 256 }
 [[experiment]]
 name = 'faults'
 workload = 'fill'
