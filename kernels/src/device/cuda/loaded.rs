@@ -111,10 +111,6 @@ impl Loaded {
         self.next = 0;
     }
 
-    pub fn has_graphs(&self) -> bool {
-        self.passes.iter().any(|pass| matches!(pass, Pass::Graph(_)))
-    }
-
     pub fn queue_next(&mut self, stream: &CudaStream) -> Result<(), Failure> {
         let pass =
             self.passes.get(self.next).ok_or_else(|| Failure::launch("no code is loaded"))?;

@@ -165,7 +165,7 @@ impl Device for CudaDevice {
     }
 
     fn time(&mut self, passes: usize, cache: Cache) -> Result<Vec<Seconds>, Failure> {
-        self.timer.time(&mut self.loaded, passes, cache)
+        (0..passes).map(|_| self.timer.time(&mut self.loaded, cache)).collect()
     }
 
     fn observe(&mut self, outcome: &mut Outcome) {

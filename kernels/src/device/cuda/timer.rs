@@ -1,4 +1,7 @@
-//! The order of a sample: hold the stream, flush L2, queue the events and the work, release.
+//! The order of a sample: flush L2, hold the stream, queue the events and the work, release.
+//!
+//! Each sample has a hold of its own. With 16 behind one hold, an H100 adds half a microsecond to
+//! each, and as much scatter.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -12,8 +15,6 @@ use super::driver::{Allocation, Call};
 use super::loaded::Loaded;
 use crate::Failure;
 
-/// Samples behind one hold: few enough that the driver's queue never fills.
-const SAMPLES_PER_HOLD: usize = 16;
 const HOLD_TIMEOUT: Duration = Duration::from_millis(500);
 /// One time-out may be a stalled host; this many in a row mean that launches block.
 const HOLD_ATTEMPTS: u32 = 3;
@@ -31,7 +32,8 @@ pub struct Timer {
     flags: &'static Flags,
     timeouts_in_a_row: u32,
     eviction: Allocation,
-    events: Vec<(CudaEvent, CudaEvent)>,
+    start: CudaEvent,
+    stop: CudaEvent,
 }
 
 impl Timer {
@@ -48,9 +50,8 @@ impl Timer {
             flags,
             timeouts_in_a_row: 0,
             eviction: Allocation::new(2 * cache_bytes as usize)?,
-            events: (0..SAMPLES_PER_HOLD)
-                .map(|_| Ok((event()?, event()?)))
-                .collect::<Result<_, Failure>>()?,
+            start: event()?,
+            stop: event()?,
         })
     }
 
@@ -58,35 +59,24 @@ impl Timer {
         self.timeouts_in_a_row < HOLD_ATTEMPTS
     }
 
-    pub fn time(
-        &mut self,
-        code: &mut Loaded,
-        count: usize,
-        cache: Cache,
-    ) -> Result<Vec<Seconds>, Failure> {
-        let per_hold = if code.has_graphs() { 1 } else { SAMPLES_PER_HOLD };
-        let mut samples = Vec::with_capacity(count);
-        while samples.len() < count {
-            let events = &self.events[..per_hold.min(count - samples.len())];
+    pub fn time(&mut self, code: &mut Loaded, cache: Cache) -> Result<Seconds, Failure> {
+        loop {
+            if cache == Cache::Cold {
+                self.eviction.queue_set(0, &self.stream)?;
+                self.stream.synchronize()?;
+            }
             let held = self.holds_stream();
             self.flags.released.store(0, Ordering::SeqCst);
             self.flags.timed_out.store(0, Ordering::SeqCst);
             if held {
                 self.hold.queue(&self.stream)?;
             }
-            let queued = events.iter().try_for_each(|(start, stop)| {
-                if cache == Cache::Cold {
-                    self.eviction.queue_set(0, &self.stream)?;
-                }
-                start.record(&self.stream)?;
-                code.queue_next(&self.stream)?;
-                Ok::<_, Failure>(stop.record(&self.stream)?)
-            });
+            let queued = self.queue_between_events(code);
             self.flags.released.store(1, Ordering::SeqCst);
             queued?;
             self.stream.synchronize()?;
 
-            // After a time-out the GPU may have waited for the host inside a sample.
+            // After a time-out the GPU may have waited for the host inside the sample.
             if self.flags.timed_out.load(Ordering::SeqCst) != 0 {
                 self.timeouts_in_a_row += 1;
                 continue;
@@ -94,11 +84,14 @@ impl Timer {
             if held {
                 self.timeouts_in_a_row = 0;
             }
-            for (start, stop) in events {
-                samples.push(Seconds(f64::from(start.elapsed_ms(stop)?) / 1e3));
-            }
+            return Ok(Seconds(f64::from(self.start.elapsed_ms(&self.stop)?) / 1e3));
         }
-        Ok(samples)
+    }
+
+    fn queue_between_events(&self, code: &mut Loaded) -> Result<(), Failure> {
+        self.start.record(&self.stream)?;
+        code.queue_next(&self.stream)?;
+        Ok(self.stop.record(&self.stream)?)
     }
 }
 
