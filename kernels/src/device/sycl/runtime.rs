@@ -62,6 +62,9 @@ fn check(message: Message) -> Result<(), Failure> {
 
 impl Runtime {
     pub fn open(ordinal: usize, support: &Artifact) -> Result<(Self, Device), Failure> {
+        // On a GPU, kernels that AdaptiveCpp reads back from its JIT's cache get wrong arguments.
+        // SAFETY: a worker opens its device first of all, and its only other thread reads a pipe.
+        unsafe { std::env::set_var("ACPP_RT_NO_JIT_CACHE_POPULATION", "1") };
         let library = load(&support.path)?;
         // SAFETY: the types are those of `support.cpp`, and `text` is read before the next call.
         unsafe {
