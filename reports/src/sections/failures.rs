@@ -4,7 +4,7 @@ use analysis::study::{CaseSummary, Study, group};
 use records::Status;
 
 use super::{cells, labels};
-use crate::model::{Section, Table, counted};
+use crate::model::{Number, Section, Table, Unit, counted};
 use crate::wording::joined;
 
 /// More cases than this share a row where they fail alike.
@@ -34,7 +34,11 @@ pub(crate) fn tally(study: &Study) -> String {
     let mut statuses = group(&study.cases, |summary| [summary.status.to_string()]);
     statuses.sort_by_key(|alike| alike[0].status as u8);
     let part = |alike: &Vec<&CaseSummary>| {
-        format!("{} {}", alike.len(), cells::status_words(alike[0].status))
+        format!(
+            "{} {}",
+            Number::new(alike.len() as f64, Unit::Count),
+            cells::status_words(alike[0].status)
+        )
     };
     let parts: Vec<_> = statuses.iter().map(part).collect();
     joined([counted(study.cases.len(), "case"), parts.join(", ")], ": ") + "."
