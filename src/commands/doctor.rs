@@ -36,7 +36,11 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
 }
 
 fn describe(Setup { device, compiler, .. }: &Setup) -> String {
-    let memory = HumanBytes(device.memory_bytes).to_string();
+    // Either stands for a size that is not known.
+    let memory = match device.memory_bytes {
+        0 | u64::MAX => String::new(),
+        bytes => HumanBytes(bytes).to_string(),
+    };
     let driver =
         if device.driver.is_empty() { String::new() } else { format!("driver {}", device.driver) };
     let compiler = compiler
