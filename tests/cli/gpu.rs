@@ -33,6 +33,18 @@ fn a_kernel_that_goes_wrong_gets_no_timing_and_costs_only_itself() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
+fn a_small_problem_takes_as_long_after_a_large_one_as_before_it() {
+    let scratch = Scratch::with_toolchains();
+    let suite = "measure.rounds = 16\n[[experiment]]\nname = 'c'\nworkload = 'copy'\n\
+                 backends = 'cuda'\nproblem.bytes = [33_177_600, 1_073_741_824]";
+    scratch.measure(suite).exits(0);
+    let rounds = scratch.open("run").cases[0].round_values();
+    let typical = records::median(&rounds).unwrap();
+    assert!(rounds.iter().all(|round| (round / typical - 1.0).abs() < 0.03), "{rounds:?}");
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
 fn a_kernel_that_spins_for_a_known_time_is_measured_within_2_percent() {
     let scratch = Scratch::with_toolchains();
     scratch.measure(&probe_suite("cuda", "{ microseconds = [250, 5000] }")).exits(0);

@@ -5,6 +5,8 @@ pub mod host;
 pub mod processor;
 pub mod sycl;
 
+use std::time::Duration;
+
 use records::{Cache, Outcome, Seconds};
 
 use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};
@@ -84,6 +86,13 @@ pub trait Device {
 
     /// Notes clocks, throttling and the like, just after sampling.
     fn observe(&mut self, _outcome: &mut Outcome) {}
+}
+
+/// For about 2.5 ms after each GiB is freed, an H100 runs a small copy 14% slower, and so steadily
+/// that warming up cannot tell.
+fn settle_after_freeing(bytes: usize) {
+    const WAIT_PER_GIB: Duration = Duration::from_millis(8);
+    std::thread::sleep(WAIT_PER_GIB.mul_f64(bytes as f64 / f64::from(1 << 30)));
 }
 
 /// The program that a lane's device needs for its own housekeeping.

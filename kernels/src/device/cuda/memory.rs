@@ -9,6 +9,7 @@ use crate::Failure;
 use crate::array::{
     Buffer, BufferId, Comparison, Fill, HostBuffer, HostCode, HostMemory, Tolerance,
 };
+use crate::device::settle_after_freeing;
 
 const THREADS: u32 = 256;
 const BLOCKS_PER_MULTIPROCESSOR: u32 = 8;
@@ -52,7 +53,7 @@ impl Memory {
 
     pub fn allocate(&mut self, buffers: &[Buffer]) -> Result<(), Failure> {
         let kept = Buffer::count_kept(self.buffers.iter().map(|(held, _)| held.layout()), buffers);
-        self.buffers.truncate(kept);
+        settle_after_freeing(self.buffers.drain(kept..).map(|(_, freed)| freed.bytes).sum());
         for buffer in &buffers[kept..] {
             self.buffers.push((buffer.clone(), Allocation::new(buffer.bytes())?));
         }

@@ -9,7 +9,7 @@ use std::time::Instant;
 use records::{Cache, DeviceKind, Outcome, Seconds};
 
 use self::runtime::{Allocation, Call, Runtime};
-use super::{Code, Device, SPECIALIZATION, processor};
+use super::{Code, Device, SPECIALIZATION, processor, settle_after_freeing};
 use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, HostMemory, Tolerance};
 use crate::compile::Artifact;
 use crate::{Argument, Failure, Language, Launch, Program, SourceFile, source_file};
@@ -147,10 +147,12 @@ impl Device for SyclDevice {
         self.passes.clear();
         let kept =
             Buffer::count_kept(self.buffers.iter().map(|held| held.buffer.layout()), buffers);
+        let freed_bytes = self.buffers[kept..].iter().map(|held| held.buffer.bytes()).sum();
         self.buffers
             .drain(kept..)
             .filter_map(|mirrored| mirrored.allocation)
             .try_for_each(|allocation| self.runtime.free(allocation))?;
+        settle_after_freeing(freed_bytes);
         self.buffers.extend(buffers[kept..].iter().map(|buffer| Mirrored {
             buffer: buffer.clone(),
             allocation: None,
