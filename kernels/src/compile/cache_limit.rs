@@ -10,6 +10,8 @@ use super::Store;
 
 const DEFAULT_LIMIT_MIB: u64 = 2048;
 const LIMIT_VARIABLE: &str = "BENCH_SUITE_CACHE_MIB";
+/// Of an entry, a binary, and the result of an online tuning.
+const OUR_ENDINGS: [&str; 3] = [".json", ".bin", ".converged"];
 /// Even a small file takes a block.
 const BLOCK_BYTES: u64 = 4096;
 
@@ -52,7 +54,7 @@ pub fn mark_used(path: &Path) {
 fn trim(folder: &Path, limit_bytes: u64) {
     let is_ours = |path: &Path| {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let hash = name.strip_suffix(".json").or_else(|| name.strip_suffix(".bin"));
+        let hash = OUR_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending));
         hash.is_some_and(|hash| {
             hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
         })
@@ -100,6 +102,8 @@ mod tests {
         let foreign =
             ["thesis.json", &format!("{}.png", keys[0])].map(|name| folder.path().join(name));
         foreign.iter().for_each(|path| fs::write(path, "mine").unwrap());
+        let converged = folder.path().join(format!("{}.converged", keys[0]));
+        fs::write(&converged, "{}").unwrap();
         for entry in fs::read_dir(folder.path()).unwrap() {
             File::open(entry.unwrap().path())
                 .unwrap()
@@ -114,5 +118,6 @@ mod tests {
             [false, true, false]
         );
         assert!(foreign.iter().all(|path| path.exists()));
+        assert!(!converged.exists());
     }
 }
