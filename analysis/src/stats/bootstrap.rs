@@ -2,6 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use statrs::statistics::Statistics;
 
 use super::summary::{middle, quantile, variance};
 use super::{CONFIDENCE, Estimate, Interval, Stat, Undefined, finite, logarithms, mean, require};
@@ -34,14 +35,9 @@ fn studentized_interval(numerator: &[f64], denominator: &[f64], seed: u64) -> St
     let interval =
         central_interval(pivots.collect())?.map(|pivot| (centre - pivot * error).exp())?;
     // A resample of near ties has almost no error, and its pivot would pass every value seen.
-    let ((least_top, most_top), (least_bottom, most_bottom)) =
-        (extremes(numerator), extremes(denominator));
-    interval.map(|end| end.clamp(least_top / most_bottom, most_top / least_bottom))
-}
-
-fn extremes(values: &[f64]) -> (f64, f64) {
-    let widen = |(least, most): (f64, f64), value: &f64| (least.min(*value), most.max(*value));
-    values.iter().fold((f64::INFINITY, f64::NEG_INFINITY), widen)
+    let least = Statistics::min(numerator) / Statistics::max(denominator);
+    let most = Statistics::max(numerator) / Statistics::min(denominator);
+    interval.map(|end| end.clamp(least, most))
 }
 
 /// The logarithm of the ratio of the means, and its standard error by the delta method.
