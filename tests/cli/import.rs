@@ -45,6 +45,10 @@ fn bad_files_are_refused_with_the_file_the_place_and_the_cause() {
         ("case,round,time_s\na,1,\n", ", line 2: the time is empty"),
         ("case,round,time\na,1,2\n", ", line 1: the column `time` has no known unit"),
         ("case,round,Backend,time_s\na,1,cuda,2\na,1,sycl,3\n", ", line 3: the `backend` differs"),
+        (
+            "case,round,variant,time_s\na,1,,2\na,2,x,2\na,3,y,3\n",
+            ", line 4: the `variant` differs",
+        ),
         ("case,time_s\na,2\n", ", line 1: there is no column `round`"),
         ("case,round,time_s,time_ms\na,1,2,2000\n", ", line 1: there are several columns"),
         ("case,round,time_s\na,1,2\na,2", ", line 3: the row ends before"),

@@ -24,12 +24,9 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
     let (names, rounds) = (labels(&table, "case")?, labels(&table, "round")?);
     let devices = table.column("device").map(|column| table.texts(column)).transpose()?;
     let times = table.numbers(time_column)?;
-    let telling = TELLING_COLUMNS.iter().filter_map(|name| Some((name, table.column(name)?)));
-    let telling = telling
-        .map(|(name, column)| Ok((name, table.texts(column)?)))
-        .collect::<Result<Vec<_>, records::Error>>()?;
     let mut cases: Vec<(usize, Vec<Outcome>)> = Vec::new();
     let (mut case_index, mut round_index) = (HashMap::new(), HashMap::new());
+    let mut case_of_row = Vec::with_capacity(times.len());
     let device = |row: usize| devices.as_ref().map_or("", |devices| devices[row]);
     for (row, time) in times.iter().enumerate() {
         let time =
@@ -39,17 +36,8 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
             cases.push((row, Vec::new()));
             cases.len() - 1
         });
-        let (first_row, outcomes) = &mut cases[case];
-        let differs = |cells: &[&str]| {
-            let (first, own) = (cells[*first_row], cells[row]);
-            !(first.is_empty() || own.is_empty() || first.eq_ignore_ascii_case(own))
-        };
-        if let Some((name, _)) = telling.iter().find(|(_, cells)| differs(cells)) {
-            let cause = format!(
-                "the `{name}` differs from that of an earlier row of this case. Make it part of the `case`"
-            );
-            return Err(table.error_in_row(row, cause).into());
-        }
+        case_of_row.push(case);
+        let outcomes = &mut cases[case].1;
         // A spreadsheet may show round 3 as `3.0`.
         let label = rounds[row].strip_suffix(".0").unwrap_or(rounds[row]);
         let round = *round_index.entry((case, label)).or_insert_with(|| {
@@ -58,6 +46,7 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
         });
         outcomes[round].samples.push(time.map_err(|cause| table.error_in_row(row, cause))? / scale);
     }
+    refuse_mixed_cases(&table, &case_of_row)?;
     if source.ends_abruptly() {
         refuse_cut_number(source, &table, time_column, &names)?;
     }
@@ -114,6 +103,25 @@ fn labels<'a>(table: &'a Table, name: &str) -> Result<Vec<&'a str>, records::Err
         Some(row) => Err(table.error_in_row(row, format!("the `{name}` is empty. Fill it in"))),
         None => Ok(cells),
     }
+}
+
+/// An empty cell, as a spreadsheet leaves below a merged one, agrees with anything.
+fn refuse_mixed_cases(table: &Table, case_of_row: &[usize]) -> Result<(), records::Error> {
+    for name in TELLING_COLUMNS {
+        let Some(column) = table.column(name) else { continue };
+        let mut first_of_case = HashMap::new();
+        let cells = table.texts(column)?.into_iter().enumerate();
+        for (row, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
+            if !first_of_case.entry(case_of_row[row]).or_insert(cell).eq_ignore_ascii_case(cell) {
+                let cause = format!(
+                    "the `{name}` differs from that of an earlier row of this case. Make it part \
+                     of the `case`"
+                );
+                return Err(table.error_in_row(row, cause));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Many sound files lack the last line end. One that also stops at a time that is both shorter
