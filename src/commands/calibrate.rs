@@ -1,9 +1,8 @@
 //! `bench-suite calibrate`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use analysis::gate::calibration::calibrate;
+use analysis::gate::calibration::{are_of_one_machine, calibrate};
 use analysis::history::{Night, Opener};
 use anyhow::ensure;
 use records::CaseResult;
@@ -76,11 +75,8 @@ fn open(folder: &Path) -> anyhow::Result<Vec<Night>> {
     let runs = opener.nights(folder)?;
     warn(&opener.into_warnings());
     ensure!(runs.len() > 1, "{} holds one run, and a calibration needs two", folder.display());
-    let devices = |night: &Night| -> BTreeSet<String> {
-        night.run.setups.iter().map(|setup| setup.device.name.clone()).collect()
-    };
     ensure!(
-        runs.iter().all(|night| devices(night) == devices(&runs[0])),
+        are_of_one_machine(&runs),
         "the runs in {} are from different devices. Calibrate each machine on its own",
         folder.display()
     );

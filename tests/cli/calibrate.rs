@@ -46,10 +46,17 @@ fn the_rounds_needed_agree_with_the_textbook() {
 
 #[test]
 fn another_device_is_not_noise() {
-    let scratch = Scratch::bare();
-    let mut other = run_of([timed("a", 2.0)]);
-    other.setups[0].device.name = "A100".to_owned();
-    scratch.save("runs/0", &run_of([timed("a", 1.0)]));
-    scratch.save("runs/1", &other);
-    scratch.call("calibrate runs").exits(2).says("different devices");
+    let on = |name: &str, compute_units| {
+        let mut run = run_of([timed("a", 1.0)]);
+        (run.setups[0].device.name, run.setups[0].device.compute_units) =
+            (name.to_owned(), compute_units);
+        run
+    };
+    // A slice of a card has its name, and fewer multiprocessors.
+    for other in [on("A100", 132), on("H100", 16)] {
+        let scratch = Scratch::bare();
+        scratch.save("runs/0", &on("H100", 132));
+        scratch.save("runs/1", &other);
+        scratch.call("calibrate runs").exits(2).says("different devices");
+    }
 }

@@ -4,7 +4,7 @@ use records::{Stage, median};
 use serde::Serialize;
 
 use super::contrast::{Contrast, Moments, centre, robust_spread};
-use super::matching::Matching;
+use super::matching::{Matching, same_device};
 use super::scale::Scale;
 use super::{Decision, NoCommonCase, Options, compare};
 use crate::history::Night;
@@ -73,6 +73,15 @@ pub fn calibrate(
         rounds_needed: needed.and_then(|needed| needed.into_iter().max()),
         cases,
     })
+}
+
+/// Whether every run has the devices of every other, as the gate tells devices apart.
+pub fn are_of_one_machine(runs: &[Night]) -> bool {
+    let has_devices_of = |one: &Night, other: &Night| {
+        let is_in_one = |device| one.run.setups.iter().any(|own| same_device(&own.device, device));
+        other.run.setups.iter().all(|setup| is_in_one(&setup.device))
+    };
+    runs.iter().all(|one| runs.iter().all(|other| has_devices_of(one, other)))
 }
 
 fn noise_of_cases(runs: &[Night], slowdown: f64, options: &Options) -> Vec<CaseNoise> {

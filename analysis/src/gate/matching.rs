@@ -169,7 +169,7 @@ pub(crate) fn unit_of(quantity: &Quantity) -> &str {
 }
 
 /// Two cards of one model are one device. What a file does not say cannot differ.
-fn same_device(a: &Device, b: &Device) -> bool {
+pub(super) fn same_device(a: &Device, b: &Device) -> bool {
     let names_agree = a.name.is_empty() || b.name.is_empty() || a.name == b.name;
     let (a, b) = (a.compute_units, b.compute_units);
     names_agree && (a == 0 || b == 0 || a == b)
