@@ -12,7 +12,7 @@ use suite::{Plan, Selection, Suite};
 use super::run::folder;
 use super::selecting::Selecting;
 use crate::exit::Exit;
-use crate::output::{print, say};
+use crate::output::{print, say, warn};
 
 /// Run a suite on Slurm, as a job array with a merge that follows it.
 ///
@@ -78,6 +78,9 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
     let suite = Suite::load(&selecting.suite)?;
     // A mistake shows now, and not after hours in the queue.
     Plan::check(&suite, &Selection::everything(&suite, true))?;
+    if let Some(text) = &selecting.filter {
+        warn_if_nothing_matches(&suite, text)?;
+    }
     let out = path::absolute(out.unwrap_or_else(|| folder::default_name(suite.stem())))?
         .components()
         .collect::<PathBuf>();
@@ -116,6 +119,22 @@ pub fn execute(arguments: Arguments) -> anyhow::Result<Exit> {
         format!("the run was not merged; the logs in {} say why", work.display())
     })?;
     Ok(Exit::of_run(&run))
+}
+
+/// Only a warning: names also hold a node's toolchain, and counts that follow its device.
+fn warn_if_nothing_matches(suite: &Suite, filter: &str) -> anyhow::Result<()> {
+    for has_gpu in [true, false] {
+        let mut plan = Plan::new(suite, &Selection::everything(suite, has_gpu))?;
+        plan.filter(filter);
+        if !plan.is_empty() {
+            return Ok(());
+        }
+    }
+    warn(&[format!(
+        "no case has `{filter}` in its name here. Unless it names a toolchain or a size of the \
+         nodes, every task will fail"
+    )]);
+    Ok(())
 }
 
 fn run_arguments(selecting: &Selecting, kernels: Option<PathBuf>) -> anyhow::Result<Vec<OsString>> {

@@ -33,6 +33,15 @@ fn options_come_before_the_suite_and_reach_sbatch_as_arguments() {
 }
 
 #[test]
+fn a_filter_that_matches_nothing_is_named_before_the_queue() {
+    let scratch = Scratch::bare();
+    scratch.write("suite.toml", SUITE);
+    let submit = |filter| scratch.run(&["submit", "suite.toml", "--dry-run", "--filter", filter]);
+    submit("gemn").exits(0).says("no case has `gemn`");
+    assert!(!submit("CPU").exits(0).stderr.contains("no case"));
+}
+
+#[test]
 #[ignore = "needs Slurm, and root for its namespaces"]
 fn a_submitted_run_has_the_cases_of_a_single_run() {
     let scratch = Scratch::bare();
