@@ -10,6 +10,10 @@ use super::palette::{PAPER, hex};
 use super::scene::{PIXEL, Scene, Shape, Text};
 use crate::escape;
 
+/// Labels are laid out for Helvetica, whose digits are 0.556 em wide. A wider stand-in, such as the
+/// DejaVu of a bare Linux, is scaled to that.
+const FONT: &str = r#"font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" style="font-size-adjust: ch-width 0.556""#;
+
 impl Scene {
     /// Stands alone as a file, or inline in HTML. `description` is for screen readers.
     pub(crate) fn svg(&self, description: &str) -> String {
@@ -20,7 +24,7 @@ impl Scene {
         let Self { width, height, shapes } = self;
         writeln!(
             f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{}" height="{}" role="img" aria-label="{}" font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" stroke-linejoin="round">"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{}" height="{}" role="img" aria-label="{}" {FONT} stroke-linejoin="round">"#,
             width / PIXEL,
             height / PIXEL,
             escape::html(description),

@@ -95,32 +95,33 @@ const NO_REQUESTS: &str = r#"<head><meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:">"#;
 
 #[test]
-#[ignore = "needs chromium"]
+#[ignore = "needs chromium, and the Liberation and DejaVu fonts"]
 fn the_page_loads_nothing_sorts_and_has_no_clipped_or_overlapping_label() {
     for (name, run) in runs() {
         let (folder, report) = save(name, run, Format::Html);
-        let page = folder.join("probed.html");
-        fs::write(&page, report.text.replace("<head>", NO_REQUESTS).replace("</body>", PROBE))
-            .unwrap();
-        let profile = tempfile::tempdir().unwrap();
-        let output = Command::new("chromium")
-            .args([
-                "--headless",
-                "--no-sandbox",
-                "--disable-gpu",
-                "--disable-background-networking",
-            ])
-            .args(["--enable-logging=stderr", "--window-size=500,900", "--dump-dom"])
-            .arg(format!("--user-data-dir={}", profile.path().display()))
-            .arg(&page)
-            .output()
-            .expect("chromium is installed");
-        let log = String::from_utf8_lossy(&output.stderr);
-        assert!(!log.contains(":CONSOLE"), "{name}: {log}");
-        let dom = String::from_utf8_lossy(&output.stdout);
-        assert_eq!(
-            dom.lines().find(|line| line.starts_with("<title>")),
-            Some("<title>faults: []</title>")
-        );
+        // The first has Helvetica's widths. The second is wider, and all that a bare Linux has.
+        for font in ["Liberation Sans", "DejaVu Sans"] {
+            let head = format!("{NO_REQUESTS}<style>svg {{ font-family: '{font}' }}</style>");
+            let page = folder.join(format!("probed in {font}.html"));
+            fs::write(&page, report.text.replace("<head>", &head).replace("</body>", PROBE))
+                .unwrap();
+            assert_eq!(title_in_chromium(&page), "<title>faults: []</title>", "{}", page.display());
+        }
     }
+}
+
+/// Fails on anything that the page writes to the console.
+fn title_in_chromium(page: &Path) -> String {
+    let profile = tempfile::tempdir().unwrap();
+    let output = Command::new("chromium")
+        .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"])
+        .args(["--enable-logging=stderr", "--window-size=500,900", "--dump-dom"])
+        .arg(format!("--user-data-dir={}", profile.path().display()))
+        .arg(page)
+        .output()
+        .expect("chromium is installed");
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(!log.contains(":CONSOLE"), "{}: {log}", page.display());
+    let dom = String::from_utf8_lossy(&output.stdout);
+    dom.lines().find(|line| line.starts_with("<title>")).unwrap().to_owned()
 }
