@@ -34,6 +34,15 @@ fn a_spreadsheets_csv_reads_as_the_clean_one() {
 }
 
 #[test]
+fn names_that_differ_only_in_letter_case_are_pointed_out() {
+    let scratch = Scratch::bare();
+    scratch.write("times.csv", "case,round,time_s\ngemm,1,2\nGemm,2,3\n");
+    let reply = scratch.call("import times.csv --out run");
+    reply.exits(0).says("line 3: `Gemm` and `gemm` differ only in letter case");
+    assert_eq!(scratch.open("run").cases.len(), 2);
+}
+
+#[test]
 fn bad_files_are_refused_with_the_file_the_place_and_the_cause() {
     let google =
         |row: &str| format!(r#"{{"context": {{}}, "benchmarks": [{{"name": "a", {row}}}]}}"#);

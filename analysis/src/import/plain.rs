@@ -50,8 +50,17 @@ pub(super) fn read(source: &Source, collector: &mut Collector) -> Result<bool, E
     if source.ends_abruptly() {
         refuse_cut_number(source, &table, time_column, &names)?;
     }
+    let mut spellings = HashMap::new();
     for (first_row, outcomes) in cases {
-        collector.add_rounds(case_named(names[first_row]), &setup_on(device(first_row)), outcomes);
+        let name = names[first_row];
+        let first = *spellings.entry(name.to_lowercase()).or_insert(name);
+        if first != name {
+            let cause = format!(
+                "`{name}` and `{first}` differ only in letter case, and count as two cases. If they are one, spell them alike"
+            );
+            collector.warn(table.error_in_row(first_row, cause).to_string());
+        }
+        collector.add_rounds(case_named(name), &setup_on(device(first_row)), outcomes);
     }
     Ok(true)
 }
