@@ -25,6 +25,9 @@ pub struct Manifest {
     /// The commit of the repository that holds the suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// Whether a tracked file of that repository differed from the commit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub uncommitted_changes: bool,
     /// Whether the suite's smaller `without_gpu` sizes were used.
     #[serde(default)]
     pub without_gpu: bool,
@@ -60,6 +63,7 @@ impl Manifest {
             seed: 0,
             host: Host::default(),
             commit: None,
+            uncommitted_changes: false,
             without_gpu: false,
             backends: Vec::new(),
             filter: None,

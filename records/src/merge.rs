@@ -94,6 +94,7 @@ impl Run {
         if manifest.commit != part.manifest.commit {
             manifest.commit = None;
         }
+        manifest.uncommitted_changes |= part.manifest.uncommitted_changes;
         if manifest.backends != part.manifest.backends {
             manifest.backends.clear();
         }

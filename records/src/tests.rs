@@ -131,6 +131,25 @@ fn damage_before_the_last_line_is_named_and_never_skipped() {
 }
 
 #[test]
+fn uncommitted_changes_in_any_part_mark_the_whole_run() {
+    let part = |uncommitted_changes| Manifest {
+        uncommitted_changes,
+        ..Manifest::new("suite", Origin::Measured)
+    };
+    for (first, second, whole) in [(false, false, false), (true, false, true), (false, true, true)]
+    {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().join("run");
+        Run::new(part(first)).save(&folder).unwrap();
+        drop(Writer::resume(&folder, &part(second)).unwrap());
+        assert_eq!(Run::open(&folder).unwrap().manifest.uncommitted_changes, whole);
+
+        let parts = [first, second].map(|edited| (edited.to_string(), Run::new(part(edited))));
+        assert_eq!(merge(parts.into()).unwrap().manifest.uncommitted_changes, whole);
+    }
+}
+
+#[test]
 fn a_run_that_spans_commits_names_none() {
     let at = |commit: &str| Manifest {
         commit: Some(commit.to_owned()),

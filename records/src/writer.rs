@@ -58,6 +58,7 @@ impl Writer {
         manifest.suite.clone_from(&now.suite);
         manifest.missing_backends.clone_from(&now.missing_backends);
         manifest.commit.take_if(|commit| Some(&*commit) != now.commit.as_ref());
+        manifest.uncommitted_changes |= now.uncommitted_changes;
         if *manifest != earlier {
             writer.write_manifest(folder)?;
         }

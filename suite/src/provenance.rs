@@ -38,11 +38,15 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
         threshold: experiment.threshold,
         axes: varying_axes(experiment.design(selection.has_gpu)),
     });
+    let git = |arguments| suite.is_in_folder.then(|| git(&suite.folder, arguments)).flatten();
     Manifest {
         suite: Some(suite.file.clone()),
         seed: suite.seed,
         host: host(),
-        commit: suite.is_in_folder.then(|| commit(&suite.folder)).flatten(),
+        commit: git(&["rev-parse", "HEAD"]),
+        // Untracked files do not count: earlier runs are among them.
+        uncommitted_changes: git(&["status", "--porcelain", "--untracked-files=no"])
+            .is_some_and(|changes| !changes.is_empty()),
         without_gpu: !selection.has_gpu
             && suite.experiments.iter().any(|experiment| experiment.scales_down),
         missing_backends: selection.missing.clone(),
@@ -88,14 +92,18 @@ fn host() -> Host {
     }
 }
 
-fn commit(folder: &Path) -> Option<String> {
+fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
     let output = Command::new("git")
         .arg("-C")
         .arg(folder)
-        .args(["rev-parse", "HEAD"])
+        // `status` would lock the index, and leave a file monitor running.
+        .args(["--no-optional-locks", "-c", "core.fsmonitor="])
+        .args(arguments)
         // Git sets these for its hooks, and they would name another repository.
         .env_remove("GIT_DIR")
         .env_remove("GIT_COMMON_DIR")
+        .env_remove("GIT_INDEX_FILE")
+        .env_remove("GIT_WORK_TREE")
         .stdin(Stdio::null())
         .output()
         .ok()?;

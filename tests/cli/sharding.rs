@@ -1,6 +1,7 @@
 //! `--shard`, `--devices`, `merge` and `reproduce`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::process::Command;
 
 use records::Run;
@@ -176,8 +177,16 @@ fn a_run_names_no_commit_but_that_of_its_suite() {
     let [of_suite, _] = ["study", ""].map(commit_in);
     let mut in_a_hook = scratch.command(&["run", "study/suite.toml", "--out", "first"]);
     Finished::of(in_a_hook.env("GIT_DIR", scratch.path(".git"))).exits(0);
-    assert_eq!(scratch.open("first").manifest.commit, Some(of_suite));
+    let manifest = scratch.open("first").manifest;
+    assert_eq!((manifest.commit.as_ref(), manifest.uncommitted_changes), (Some(&of_suite), false));
 
     scratch.run(&["reproduce", "first", "--out", "second"]);
     assert_eq!(scratch.open("second").manifest.commit, None);
+
+    let mut git = Command::new("git");
+    Finished::of(git.args(["add", "suite.toml"]).current_dir(scratch.path("study"))).exits(0);
+    scratch.call("run study/suite.toml --out edited").exits(0);
+    scratch.call("report edited --format markdown --out edited").exits(0);
+    let report = fs::read_to_string(scratch.path("edited/report.md")).unwrap();
+    assert!(report.contains(&format!("{of_suite}, with uncommitted changes")));
 }

@@ -39,13 +39,15 @@ fn facts(run: &Run) -> Block {
     let machine = [Some(host.processor.clone()), threads, memory, Some(host.system.clone())];
 
     let environment = host.environment.iter().map(|(name, value)| format!("{name}={value}"));
+    let changes = if manifest.uncommitted_changes { ", with uncommitted changes" } else { "" };
+    let commit = manifest.commit.as_ref().map(|commit| format!("{commit}{changes}"));
     let facts = [
         ("Title", manifest.title.clone()),
         (if source.is_some() { "Date" } else { "Started" }, manifest.started.clone()),
         ("Seed", if source.is_some() { String::new() } else { manifest.seed.to_string() }),
         ("Imported from", source.unwrap_or_default()),
         ("Program", format!("bench-suite {}", manifest.program_version)),
-        ("Commit of the suite", manifest.commit.clone().unwrap_or_default()),
+        ("Commit of the suite", commit.unwrap_or_default()),
         ("Back ends asked for", manifest.backends.join(", ")),
         ("Host", joined(machine.into_iter().flatten(), ", ")),
         ("Environment", environment.collect::<Vec<_>>().join(" ")),
