@@ -38,15 +38,13 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
         threshold: experiment.threshold,
         axes: varying_axes(experiment.design(selection.has_gpu)),
     });
-    let git = |arguments| suite.is_in_folder.then(|| git(&suite.folder, arguments)).flatten();
+    let commit = suite.is_in_folder.then(|| git(&suite.folder, &["rev-parse", "HEAD"])).flatten();
     Manifest {
         suite: Some(suite.file.clone()),
         seed: suite.seed,
         host: host(),
-        commit: git(&["rev-parse", "HEAD"]),
-        // Untracked files do not count: earlier runs are among them.
-        uncommitted_changes: git(&["status", "--porcelain", "--untracked-files=no"])
-            .is_some_and(|changes| !changes.is_empty()),
+        uncommitted_changes: commit.is_some() && has_uncommitted_changes(&suite.folder),
+        commit,
         without_gpu: !selection.has_gpu
             && suite.experiments.iter().any(|experiment| experiment.scales_down),
         missing_backends: selection.missing.clone(),
@@ -90,6 +88,12 @@ fn host() -> Host {
             .filter_map(|name| Some(((*name).to_owned(), env::var(name).ok()?)))
             .collect(),
     }
+}
+
+/// Untracked files do not count: earlier runs are among them.
+fn has_uncommitted_changes(folder: &Path) -> bool {
+    git(folder, &["status", "--porcelain", "--untracked-files=no"])
+        .is_some_and(|changes| !changes.is_empty())
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
