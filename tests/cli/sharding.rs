@@ -1,7 +1,6 @@
 //! `--shard`, `--devices`, `merge` and `reproduce`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::process::Command;
 
 use records::Run;
@@ -186,7 +185,6 @@ fn a_run_names_no_commit_but_that_of_its_suite() {
     let mut git = Command::new("git");
     Finished::of(git.args(["add", "suite.toml"]).current_dir(scratch.path("study"))).exits(0);
     scratch.call("run study/suite.toml --out edited").exits(0);
-    scratch.call("report edited --format markdown --out edited").exits(0);
-    let report = fs::read_to_string(scratch.path("edited/report.md")).unwrap();
-    assert!(report.contains(&format!("{of_suite}, with uncommitted changes")));
+    let report = scratch.call("report edited --format markdown");
+    report.exits(0).prints(&format!("{of_suite}, with uncommitted changes"));
 }
