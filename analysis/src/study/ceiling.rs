@@ -1,8 +1,18 @@
 //! The bandwidth and compute rate that a device was measured to reach, and shares of them.
 
+use records::{DeviceKind, Stage};
+
 use super::frame::group;
 use super::{CaseSummary, Pick, Speedup, Study, Task};
 use crate::stats::{Estimate, Undefined};
+
+/// A copy shows the memory's bandwidth if it moves this many times the last-level cache.
+const CACHES_MOVED: f64 = 4.0;
+/// Taken for a cache that is smaller or unknown, so that the timer's overhead stays small too.
+const LEAST_CACHE_BYTES: u64 = 16 << 20;
+/// The shortest side of a GEMM that fills a device. At half of it an H100 reaches 70% of its limit.
+const LEAST_GPU_SIDE: i64 = 2048;
+const LEAST_CPU_SIDE: i64 = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resource {
@@ -33,9 +43,9 @@ pub struct Ceiling<'a> {
 pub struct Ceilings<'a> {
     /// One case, which names the run and the device.
     pub example: &'a CaseSummary<'a>,
-    /// The fastest copy of the largest size: a smaller one may be served by the cache.
+    /// The fastest copy of the largest size, if that is far larger than the cache.
     pub bandwidth: Option<Ceiling<'a>>,
-    /// The fastest `vendor` GEMM, or without one the fastest GEMM. Tensor cores are left out.
+    /// The fastest `vendor` GEMM that fills the device, or without one the fastest such `tuned` one.
     pub compute: Option<Ceiling<'a>>,
     pub shares: Vec<Share<'a>>,
 }
@@ -75,9 +85,9 @@ impl<'a> Ceilings<'a> {
         };
         let mut copies = cases_of("copy");
         let largest = copies.iter().filter_map(|copy| copy.case.work.bytes).reduce(f64::max);
-        copies.retain(|copy| copy.case.work.bytes == largest);
+        copies.retain(|copy| copy.case.work.bytes == largest && outgrows_the_cache(copy));
         let mut products = cases_of("gemm");
-        products.retain(|product| product.case.variant != "tensor");
+        products.retain(|product| is_near_the_limit(product) && fills_the_device(product));
         if products.iter().any(|product| product.case.variant == "vendor") {
             products.retain(|product| product.case.variant == "vendor");
         }
@@ -94,6 +104,27 @@ impl<'a> Ceilings<'a> {
         let shares = picks.filter(|pick| pick.summary.case.workload != "copy").filter_map(nearest);
         Self { example: tasks[0].best.summary, bandwidth, compute, shares: shares.collect() }
     }
+}
+
+fn outgrows_the_cache(copy: &CaseSummary) -> bool {
+    let cache_bytes = copy.setup.device.cache_bytes.max(LEAST_CACHE_BYTES);
+    copy.case.work.bytes.is_some_and(|bytes| bytes >= CACHES_MOVED * cache_bytes as f64)
+}
+
+/// Only these GEMMs are known to be: a setting of the user's may be slow, and so is a GPU's kernel
+/// on a CPU.
+fn is_near_the_limit(product: &CaseSummary) -> bool {
+    let case = product.case;
+    let suits_device = case.backend == "cpu" || product.setup.device.kind == DeviceKind::Gpu;
+    let is_well_set = case.is_default || case.stage == Stage::Finalist;
+    case.variant == "vendor" || (case.variant == "tuned" && suits_device && is_well_set)
+}
+
+fn fills_the_device(product: &CaseSummary) -> bool {
+    let on_cpu = product.setup.device.kind == DeviceKind::Cpu;
+    let least = if on_cpu { LEAST_CPU_SIDE } else { LEAST_GPU_SIDE };
+    let sides = ["m", "n", "k"].iter().filter_map(|side| product.case.problem.get(*side)?.as_int());
+    sides.min().is_some_and(|shortest| shortest >= least)
 }
 
 fn highest<'a>(resource: Resource, cases: &[&'a CaseSummary<'a>]) -> Option<Ceiling<'a>> {

@@ -1,7 +1,8 @@
 use analysis::stats::Difference;
 use analysis::study::*;
 use records::{
-    Case, Costs, Experiment, Origin, Outcome, Run, Seconds, Stage, Status, SuiteFile, Work,
+    Case, Costs, DeviceKind, Experiment, Origin, Outcome, Run, Seconds, Stage, Status, SuiteFile,
+    Work,
 };
 
 use crate::runs::*;
@@ -94,12 +95,12 @@ fn shares_are_of_the_nearer_ceiling() {
     let mut run = on("gpu");
     for (label, flop, bytes) in [
         ("copy/v/cuda/bytes=1/", None, 1.0),
-        ("copy/v/cuda/bytes=100/", None, 100.0),
-        ("gemm/vendor/cuda/n=1/", Some(1000.0), 1.0),
+        ("copy/v/cuda/bytes=500000000/", None, 1e9),
+        ("gemm/vendor/cuda/n=4096/", Some(1000.0), 1.0),
         ("gemm/tuned/cuda/n=1/", Some(800.0), 1.0),
-        ("jacobi/tuned/cuda/n=1/", Some(10.0), 120.0),
+        ("jacobi/tuned/cuda/n=1/", Some(10.0), 1.2e9),
     ] {
-        let seconds = if label.contains("bytes=1/") { 1e-6 } else { 1.0 };
+        let seconds = if label.contains("bytes=1/") { 1e-12 } else { 1.0 };
         add_rounds(
             &mut run,
             Case { work: Work { flop, bytes: Some(bytes) }, ..case(label) },
@@ -122,6 +123,33 @@ fn shares_are_of_the_nearer_ceiling() {
             (Resource::Bandwidth, 1.2, true)
         ]
     );
+}
+
+#[test]
+fn only_a_case_that_can_reach_a_limit_is_a_ceiling() {
+    use DeviceKind::{Cpu, Gpu};
+    for (kind, label, bytes, is_ceiling) in [
+        (Gpu, "copy/v/cuda/bytes=100000000/", 2e8, true),
+        (Gpu, "copy/v/cuda/bytes=60000000/", 1.2e8, false),
+        (Gpu, "gemm/vendor/cuda/m=2048 n=2048 k=2048/", 1.0, true),
+        (Gpu, "gemm/vendor/cuda/m=1024 n=1024 k=1024/", 1.0, false),
+        (Gpu, "gemm/vendor/cuda/m=16 n=65536 k=65536/", 1.0, false),
+        (Gpu, "*gemm/tuned/sycl/n=4096/bm=128", 1.0, true),
+        (Gpu, "gemm/tuned/sycl/n=4096/bm=8", 1.0, false),
+        (Gpu, "*gemm/tensor/cuda/n=4096/", 1.0, false),
+        (Gpu, "*gemm/published/cuda/n=4096/", 1.0, false),
+        (Cpu, "*gemm/tuned/cpu/n=256/", 1.0, true),
+        (Cpu, "*gemm/tuned/cpu/n=32/", 1.0, false),
+        (Cpu, "*gemm/tuned/sycl/n=4096/", 1.0, false),
+    ] {
+        let mut run = on("device");
+        for setup in &mut run.setups {
+            (setup.device.kind, setup.device.cache_bytes) = (kind, 50_000_000);
+        }
+        let work = Work { flop: Some(1e9), bytes: Some(bytes) };
+        add_rounds(&mut run, Case { work, ..case(label) }, 1.0, &STEADY);
+        assert_eq!(Study::new(&[run]).ceilings().len(), usize::from(is_ceiling), "{label}");
+    }
 }
 
 #[test]

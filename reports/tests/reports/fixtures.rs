@@ -149,7 +149,8 @@ pub fn sizes(run: &mut Run) {
         for (variant, factor) in [("published", 4.0), ("tuned", 1.0)] {
             for n in [256, 512, 1024, 2048, 4096] {
                 let (case, time) = square(&pattern, n, "bm=32");
-                add(run, Case { variant: variant.into(), ..case }, time * factor * slowdown);
+                let case = Case { variant: variant.into(), is_default: true, ..case };
+                add(run, case, time * factor * slowdown);
             }
         }
     }
