@@ -43,7 +43,7 @@ pub fn manifest(suite: &Suite, selection: &Selection) -> Manifest {
         suite: Some(suite.file.clone()),
         seed: suite.seed,
         host: host(),
-        uncommitted_changes: commit.is_some() && has_uncommitted_changes(&suite.folder),
+        uncommitted_changes: commit.is_some() && has_uncommitted_changes(suite),
         commit,
         without_gpu: !selection.has_gpu
             && suite.experiments.iter().any(|experiment| experiment.scales_down),
@@ -90,10 +90,11 @@ fn host() -> Host {
     }
 }
 
-/// Untracked files do not count: earlier runs are among them.
-fn has_uncommitted_changes(folder: &Path) -> bool {
-    git(folder, &["status", "--porcelain", "--untracked-files=no"])
-        .is_some_and(|changes| !changes.is_empty())
+/// Of untracked files only the suite counts: earlier runs are among the others.
+fn has_uncommitted_changes(suite: &Suite) -> bool {
+    let lists_any = |arguments| git(&suite.folder, arguments).is_some_and(|list| !list.is_empty());
+    let is_tracked = ["--literal-pathspecs", "ls-files", "--", &suite.file.file_name];
+    !lists_any(&is_tracked) || lists_any(&["status", "--porcelain", "--untracked-files=no"])
 }
 
 fn git(folder: &Path, arguments: &[&str]) -> Option<String> {

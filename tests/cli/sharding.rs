@@ -167,7 +167,7 @@ fn a_reproduced_run_has_the_files_and_the_search_of_the_first() {
 fn a_run_names_no_commit_but_that_of_its_suite() {
     let scratch = Scratch::with_toolchains();
     let commit_in = |folder: &str| {
-        let script = "git init -q && git -c user.name=test -c user.email=test commit -q --allow-empty -m \"$PWD\" && git rev-parse HEAD";
+        let script = "git init -q && git add suite.toml; git -c user.name=test -c user.email=test commit -q --allow-empty -m \"$PWD\" && git rev-parse HEAD";
         let mut shell = Command::new("sh");
         let head = Finished::of(shell.args(["-c", script]).current_dir(scratch.path(folder)));
         head.exits(0).stdout.trim().to_owned()
@@ -182,9 +182,10 @@ fn a_run_names_no_commit_but_that_of_its_suite() {
     scratch.run(&["reproduce", "first", "--out", "second"]);
     assert_eq!(scratch.open("second").manifest.commit, None);
 
-    let mut git = Command::new("git");
-    Finished::of(git.args(["add", "suite.toml"]).current_dir(scratch.path("study"))).exits(0);
-    scratch.call("run study/suite.toml --out edited").exits(0);
-    let report = scratch.call("report edited --format markdown");
-    report.exits(0).prints(&format!("{of_suite}, with uncommitted changes"));
+    for name in ["untracked", "suite"] {
+        scratch.write(&format!("study/{name}.toml"), probe_suite("cpu", "{ microseconds = 2 }"));
+        scratch.call(&format!("run study/{name}.toml --out {name}")).exits(0);
+        let report = scratch.call(&format!("report {name} --format markdown"));
+        report.exits(0).prints(&format!("{of_suite}, with uncommitted changes"));
+    }
 }
