@@ -174,6 +174,7 @@ pub struct Costs {
 pub struct Conditions {
     /// Launches discarded before times settled.
     pub warm_up_samples: u32,
+    /// Counted over the samples where the timer can, or else as the driver reports it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sm_clock_mhz: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -45,6 +45,19 @@ fn a_small_problem_takes_as_long_after_a_large_one_as_before_it() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
+fn the_counted_clock_of_a_card_with_little_to_do_is_its_highest() {
+    let scratch = Scratch::with_toolchains();
+    scratch.measure(&probe_suite("cuda", "{ microseconds = [5, 5000] }")).exits(0);
+    let run = scratch.open("run");
+    let highest = f64::from(run.setups[0].device.max_clock_mhz);
+    for outcome in run.cases.iter().flat_map(|result| result.outcomes()) {
+        let counted = f64::from(outcome.conditions.sm_clock_mhz.unwrap());
+        assert!((counted / highest - 1.0).abs() < 0.02, "{counted} of {highest} MHz");
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
 fn a_kernel_that_spins_for_a_known_time_is_measured_within_2_percent() {
     let scratch = Scratch::with_toolchains();
     scratch.measure(&probe_suite("cuda", "{ microseconds = [250, 5000] }")).exits(0);

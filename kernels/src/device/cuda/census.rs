@@ -4,11 +4,8 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaFunction, CudaModule, CudaStream};
 
-use super::driver::{Allocation, Call, claim_shared_memory};
+use super::driver::{Allocation, Call, MULTIPROCESSOR_SLOTS, claim_shared_memory};
 use crate::Failure;
-
-/// More than the highest multiprocessor number of any GPU.
-const MULTIPROCESSOR_SLOTS: usize = 1024;
 
 /// Runs `census` of `support.cu`.
 pub struct Census {

@@ -16,6 +16,9 @@ use crate::compile::Artifact;
 /// The driver's own number for CUDA 12.0. cudarc would panic on an entry point that an older one lacks.
 const OLDEST_DRIVER: i32 = 12_000;
 
+/// More than the highest multiprocessor number of any GPU.
+pub const MULTIPROCESSOR_SLOTS: usize = 1024;
+
 impl From<DriverError> for Failure {
     fn from(error: DriverError) -> Self {
         let status = match error.0 {
@@ -167,6 +170,22 @@ impl Call {
                 format!("{message}, launching {:?} blocks of {:?} threads", self.grid, self.block),
             )
         })
+    }
+}
+
+/// A zeroed `T` in host memory, and the address at which the GPU reaches it.
+///
+/// # Safety
+/// Zeros must be a valid `T`, and all that the GPU writes in it must be atomic.
+pub unsafe fn map_host_memory<T>() -> Result<(&'static T, u64), Failure> {
+    let mut address = 0;
+    // SAFETY: the allocation is page-aligned and large enough, and it is never freed: a worker
+    // opens its device once and keeps it to the end.
+    unsafe {
+        let host = result::malloc_host(size_of::<T>(), sys::CU_MEMHOSTALLOC_DEVICEMAP)?;
+        sys::cuMemHostGetDevicePointer_v2(&mut address, host, 0).result()?;
+        host.cast::<T>().write_bytes(0, 1);
+        Ok((&*host.cast::<T>(), address))
     }
 }
 

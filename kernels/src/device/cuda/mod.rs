@@ -1,6 +1,7 @@
 //! NVIDIA GPUs through the CUDA driver: the `cuda` back end, and SYCL's `driver` route.
 
 mod census;
+mod clock;
 mod cublas;
 mod driver;
 mod loaded;
@@ -59,7 +60,7 @@ impl CudaDevice {
         Ok(Self {
             memory: Memory::new(&stream, &support, description.compute_units)?,
             census: Census::new(&stream, &support, description.compute_units)?,
-            timer: Timer::new(&stream, &support, description.cache_bytes)?,
+            timer: Timer::new(&stream, &support, &description)?,
             description,
             stream,
             monitor,
@@ -169,7 +170,9 @@ impl Device for CudaDevice {
     }
 
     fn observe(&mut self, outcome: &mut Outcome) {
-        self.monitor.observe(&mut outcome.conditions);
+        let conditions = &mut outcome.conditions;
+        self.monitor.observe(conditions);
+        conditions.sm_clock_mhz = self.timer.clock.take_mhz().or(conditions.sm_clock_mhz);
         if !self.timer.holds_stream() {
             outcome.facts.insert(
                 "stream".to_owned(),

@@ -112,6 +112,26 @@ __device__ Index nanoseconds() {
   return now;
 }
 
+__device__ unsigned multiprocessor() {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
+  return number;
+}
+
+// The layout is that of `Stamp` in Rust. It is written in one store.
+struct alignas(16) Stamp {
+  Index cycles;
+  Index nanoseconds;
+};
+
+// Reads both clocks of each multiprocessor on a tick of the timer, which may be a microsecond long.
+extern "C" __global__ void stamp(Stamp* stamps) {
+  const Index start = nanoseconds();
+  Index now = start;
+  while (now == start) now = nanoseconds();
+  stamps[multiprocessor()] = {static_cast<Index>(clock64()), now};
+}
+
 // Keeps the stream busy while the host queues work behind it, so that no sample waits for the host.
 extern "C" __global__ void hold(volatile HoldFlags* flags, Index timeout_ns) {
   const Index start = nanoseconds();
@@ -127,13 +147,12 @@ extern "C" __global__ void hold(volatile HoldFlags* flags, Index timeout_ns) {
 // that fit to arrive.
 extern "C" __global__ void census(unsigned* most, unsigned* present) {
   constexpr Index stay_ns = 20000;
-  unsigned multiprocessor;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+  unsigned* const here = present + multiprocessor();
   if (threadIdx.x == 0) {
-    atomicMax(most, atomicAdd(present + multiprocessor, 1) + 1);
+    atomicMax(most, atomicAdd(here, 1) + 1);
     for (const Index start = nanoseconds(); nanoseconds() - start < stay_ns;) {
     }
-    atomicSub(present + multiprocessor, 1);
+    atomicSub(here, 1);
     __threadfence();
   }
   __syncthreads();

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use cudarc::driver::sys::{self, CUevent_flags};
-use cudarc::driver::{CudaEvent, CudaFunction, CudaModule, CudaStream, result};
-use records::{Cache, Seconds};
+use cudarc::driver::sys::CUevent_flags;
+use cudarc::driver::{CudaEvent, CudaModule, CudaStream};
+use records::{Cache, Device, Seconds};
 
-use super::driver::{Allocation, Call};
+use super::clock::ClockMeter;
+use super::driver::{Allocation, Call, map_host_memory};
 use super::loaded::Loaded;
 use crate::Failure;
 
@@ -34,24 +35,29 @@ pub struct Timer {
     eviction: Allocation,
     start: CudaEvent,
     stop: CudaEvent,
+    pub clock: ClockMeter,
 }
 
 impl Timer {
     pub fn new(
         stream: &Arc<CudaStream>,
         support: &Arc<CudaModule>,
-        cache_bytes: u64,
+        device: &Device,
     ) -> Result<Self, Failure> {
         let event = || stream.context().new_event(Some(CUevent_flags::CU_EVENT_DEFAULT));
-        let (flags, hold) = mapped_flags(&support.load_function("hold")?)?;
+        // SAFETY: both flags are atomic integers.
+        let (flags, address) = unsafe { map_host_memory() }?;
+        let arguments = [address, HOLD_TIMEOUT.as_nanos() as u64];
+        let hold = Call::linear(&support.load_function("hold")?, 1, 1, &arguments);
         Ok(Self {
             stream: stream.clone(),
             hold,
             flags,
             timeouts_in_a_row: 0,
-            eviction: Allocation::new(2 * cache_bytes as usize)?,
+            eviction: Allocation::new(2 * device.cache_bytes as usize)?,
             start: event()?,
             stop: event()?,
+            clock: ClockMeter::new(support, device.compute_units)?,
         })
     }
 
@@ -68,6 +74,7 @@ impl Timer {
             let held = self.holds_stream();
             self.flags.released.store(0, Ordering::SeqCst);
             self.flags.timed_out.store(0, Ordering::SeqCst);
+            self.clock.start.queue(&self.stream)?;
             if held {
                 self.hold.queue(&self.stream)?;
             }
@@ -75,6 +82,7 @@ impl Timer {
             self.flags.released.store(1, Ordering::SeqCst);
             queued?;
             self.stream.synchronize()?;
+            self.clock.add_span();
 
             // After a time-out the GPU may have waited for the host inside the sample.
             if self.flags.timed_out.load(Ordering::SeqCst) != 0 {
@@ -91,19 +99,7 @@ impl Timer {
     fn queue_between_events(&self, code: &mut Loaded) -> Result<(), Failure> {
         self.start.record(&self.stream)?;
         code.queue_next(&self.stream)?;
-        Ok(self.stop.record(&self.stream)?)
+        self.stop.record(&self.stream)?;
+        self.clock.stop.queue(&self.stream)
     }
-}
-
-/// The flags, and the call of the kernel that watches them.
-fn mapped_flags(hold: &CudaFunction) -> Result<(&'static Flags, Call), Failure> {
-    let mut address = 0;
-    // SAFETY: the allocation is page-aligned and large enough for `Flags`, any bits are valid in
-    // it, and it is never freed: a worker opens its device once and keeps it to the end.
-    let flags = unsafe {
-        let host = result::malloc_host(size_of::<Flags>(), sys::CU_MEMHOSTALLOC_DEVICEMAP)?;
-        sys::cuMemHostGetDevicePointer_v2(&mut address, host, 0).result()?;
-        &*host.cast::<Flags>()
-    };
-    Ok((flags, Call::linear(hold, 1, 1, &[address, HOLD_TIMEOUT.as_nanos() as u64])))
 }
