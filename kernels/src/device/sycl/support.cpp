@@ -45,6 +45,16 @@ sycl::device choose_device(std::size_t ordinal) {
   return devices[ordinal];
 }
 
+sycl::property_list queue_properties() {
+  namespace queue = sycl::property::queue;
+#if defined(ACPP_EXT_COARSE_GRAINED_EVENTS)
+  // Otherwise every kernel is followed by one more event, which only a wait for it alone needs.
+  return {queue::in_order{}, queue::enable_profiling{}, queue::AdaptiveCpp_coarse_grained_events{}};
+#else
+  return {queue::in_order{}, queue::enable_profiling{}};
+#endif
+}
+
 void rethrow_first(sycl::exception_list errors) {
   for (const auto& error : errors) std::rethrow_exception(error);
 }
@@ -62,9 +72,7 @@ const char* bench_open(Session* session, std::size_t ordinal, const char** descr
   return session->guard([&] {
     namespace info = sycl::info::device;
     const sycl::device device = choose_device(ordinal);
-    session->queue.emplace(device, rethrow_first,
-                           sycl::property_list{sycl::property::queue::in_order{},
-                                               sycl::property::queue::enable_profiling{}});
+    session->queue.emplace(device, rethrow_first, queue_properties());
     session->text = device.get_info<info::name>() + "\n" + device.get_info<info::driver_version>();
     for (const std::uint64_t number :
          {std::uint64_t{device.is_gpu()}, std::uint64_t{device.get_info<info::max_compute_units>()},
