@@ -92,6 +92,17 @@ fn the_runtime_is_also_reached_through_clang() {
     assert_eq!(run.setups[0].compiler.as_ref().unwrap().name, "DPC++ (clang++)");
 }
 
+/// What `cuobjdump` prints for the first built file whose dump has `marker`.
+fn dump_of_built(scratch: &Scratch, option: &str, marker: &str) -> String {
+    let files = std::fs::read_dir(scratch.path("built")).unwrap();
+    let mut dumps = files.map(|entry| {
+        let mut command = std::process::Command::new("cuobjdump");
+        let output = command.arg(option).arg(entry.unwrap().path()).output().unwrap();
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    });
+    dumps.find(|dump| dump.contains(marker)).unwrap()
+}
+
 /// The driver launches with every argument, so the compiler may drop none that it finds unused.
 #[test]
 #[ignore = "needs DPC++ and the CUDA toolkit"]
@@ -99,18 +110,27 @@ fn the_driver_route_keeps_unused_arguments() {
     let scratch = Scratch::with_toolchains();
     scratch.write("suite.toml", "[[experiment]]\nname = \"g\"\nworkload = \"gemm\"\nbackends = \"sycl:driver\"\nproblem.n = 128");
     scratch.run(&["build", "suite.toml", "--arch", "sm_90", "--out", "built"]).exits(0);
-    let files =
-        std::fs::read_dir(scratch.path("built")).unwrap().map(|entry| entry.unwrap().path());
-    let dumps = files.map(|path| {
-        std::process::Command::new("cuobjdump").arg("-elf").arg(path).output().unwrap().stdout
-    });
-    let dump = dumps
-        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-        .find(|dump| dump.contains("__sycl_kernel_"))
-        .unwrap();
+    let dump = dump_of_built(&scratch, "-elf", "__sycl_kernel_");
     // The cache may hold it in one binary with the other configurations of a batch.
     let kernels: std::collections::HashSet<&str> =
         dump.split("__sycl_kernel_").skip(1).filter_map(|rest| rest.split('_').next()).collect();
     // Without guards the kernel never reads `m`, the fifth of its nine.
     assert_eq!(dump.matches("EIATTR_KPARAM_INFO").count(), 9 * kernels.len());
+}
+
+mod acpp {
+    use super::*;
+
+    /// With 4-byte reads this kernel takes twice as long.
+    #[test]
+    #[ignore = "needs AdaptiveCpp with its CUDA back end, and cuobjdump"]
+    fn local_memory_is_read_16_bytes_at_a_time() {
+        let scratch = Scratch::with_toolchains();
+        let suite = "[[experiment]]\nname = 'g'\nworkload = 'gemm'\nproblem.n = 128\n\
+                     sweep = { bm = 64, bn = 64, bk = 32, tm = 4, tn = 4 }";
+        scratch.write("suite.toml", suite);
+        scratch.build("suite.toml", "sycl:acpp").exits(0);
+        let code = dump_of_built(&scratch, "-sass", "FFMA");
+        assert!(code.contains(" LDS.128 ") && !code.contains(" LDS "));
+    }
 }

@@ -54,8 +54,9 @@ pub fn compile(
 impl Toolchain {
     /// Why this toolchain's kernels need its install wherever they run, if they do.
     pub fn reason_to_stay_installed(&self) -> Option<&'static str> {
-        (self.target == Target::AcppGeneric)
-            .then_some("its JIT runs the clang that AdaptiveCpp was built with, by its full path")
+        (self.target == Target::AcppGeneric).then_some(
+            "its JIT runs the LLVM tools that AdaptiveCpp was built with, by their full paths",
+        )
     }
 
     /// Copies the SYCL runtime that the compiled `support` program needs into `store`.

@@ -1,4 +1,4 @@
-// Submits a SYCL kernel to the worker's queue, in standard SYCL 2020.
+// Submits a SYCL kernel to the worker's queue.
 #pragma once
 
 #include <cstdint>
@@ -55,6 +55,22 @@ struct Inlined {
   }
 };
 
+// Built for CUDA, AdaptiveCpp puts a local accessor at an address that its compiler takes to be
+// aligned to 4 bytes, and so reads it 4 bytes at a time. A static variable keeps its alignment.
+#if defined(__ACPP_ENABLE_CUDA_TARGET__)
+constexpr std::size_t kMostStaticLocalBytes = 48 * 1024;
+
+template <class T>
+__host__ __device__ Local<T> static_local() {
+#if defined(__CUDA_ARCH__)
+  alignas(T) __shared__ char bytes[sizeof(T)];
+  return {reinterpret_cast<T*>(bytes)};
+#else
+  return {};  // Such a build never runs on the host.
+#endif
+}
+#endif
+
 // A runtime finds kernels by name, and `Identity` tells two builds of one source apart.
 // `static` makes the runtime's own layers around the lambda internal, and so inlined.
 template <auto Kernel, std::uint64_t Identity, class... Arguments>
@@ -68,6 +84,12 @@ static sycl::event submit(sycl::queue& queue, const std::uint32_t* grid, const s
       handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
         Inlined<Kernel, Arguments...>::call(arguments..., item);
       });
+#if defined(__ACPP_ENABLE_CUDA_TARGET__)
+    } else if constexpr (sizeof(Shared) <= kMostStaticLocalBytes) {
+      handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
+        Inlined<Kernel, Arguments...>::call(arguments..., item, static_local<Shared>());
+      });
+#endif
     } else {
       sycl::local_accessor<Shared> shared(1, handler);
       handler.parallel_for(range, [=](sycl::nd_item<dimensions> item) {
