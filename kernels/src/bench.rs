@@ -72,6 +72,24 @@ impl Bench {
         })
     }
 
+    fn sample(
+        &mut self,
+        job: &mut dyn Job,
+        count: usize,
+        sampling: &Sampling,
+    ) -> Result<Vec<f64>, Failure> {
+        if sampling.rest == 0 {
+            return job.sample(self, count, sampling.cache);
+        }
+        let mut samples = Vec::with_capacity(count);
+        for _ in 0..count {
+            let start = Instant::now();
+            samples.extend(job.sample(self, 1, sampling.cache)?);
+            std::thread::sleep(start.elapsed() * sampling.rest);
+        }
+        Ok(samples)
+    }
+
     fn validate_and_sample(
         &mut self,
         job: &mut dyn Job,
@@ -80,8 +98,8 @@ impl Bench {
     ) -> Result<(), Failure> {
         job.validate(self, outcome)?;
         let start = Instant::now();
-        let samples = sampling
-            .collect(|count| job.sample(self, count, sampling.cache), || start.elapsed())?;
+        let samples =
+            sampling.collect(|count| self.sample(job, count, sampling), || start.elapsed())?;
         outcome.costs.measure = start.elapsed().into();
         self.device.observe(outcome);
         outcome.conditions.warm_up_samples = samples.warm_up_count as u32;

@@ -14,6 +14,8 @@ pub struct Sampling {
     pub precision: f64,
     /// Sampling stops here even if it is still noisy, but never short of `min_samples`.
     pub time_cap: Duration,
+    /// After each sample the device idles this many times as long, which keeps its clock up.
+    pub rest: u32,
 }
 
 impl Default for Sampling {
@@ -24,6 +26,7 @@ impl Default for Sampling {
             max_samples: 1000,
             precision: 0.002,
             time_cap: Duration::from_millis(250),
+            rest: 0,
         }
     }
 }

@@ -33,6 +33,17 @@ fn a_kernel_that_goes_wrong_gets_no_timing_and_costs_only_itself() {
 }
 
 #[test]
+fn a_rest_follows_every_sample_and_is_in_none() {
+    let scratch = Scratch::bare();
+    let suite = probe_suite("cpu", "{ microseconds = 1000 }");
+    scratch.measure(&format!("{suite}measure.rest = 9")).exits(0);
+    for outcome in scratch.open("run").cases[0].outcomes() {
+        let sampled: f64 = outcome.samples.iter().sum();
+        assert!(outcome.samples.len() >= 7 && outcome.costs.measure.0 >= 10.0 * sampled);
+    }
+}
+
+#[test]
 fn a_kernel_that_spins_for_a_known_time_is_measured_within_2_percent() {
     let scratch = Scratch::bare();
     scratch.measure(&probe_suite("cpu", "{ microseconds = [300, 1000] }")).exits(0);

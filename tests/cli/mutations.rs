@@ -62,6 +62,7 @@ const SUITES: [&str; 6] = [
 [measure]
 rounds = 2
 precision = "2%"
+rest = 1
 time_cap = "5ms"
 [[experiment]]
 name = "a"

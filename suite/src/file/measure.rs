@@ -12,6 +12,7 @@ use crate::mistake::Mistake;
 
 const MAX_ROUNDS: u32 = 10_000;
 pub const MAX_SAMPLES: u32 = 1_000_000;
+const MAX_REST: u32 = 100;
 const MAX_DURATION: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +61,9 @@ impl Measure {
         }
         if let Some(precision) = &wire.precision {
             sampling.precision = fraction(precision)?;
+        }
+        if let Some(rest) = &wire.rest {
+            sampling.rest = count(rest, 0..=MAX_REST)?;
         }
         let durations = [
             (&wire.time_cap, &mut sampling.time_cap),

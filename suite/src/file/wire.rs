@@ -58,6 +58,7 @@ pub struct WireMeasure {
     pub max_samples: Option<At<u32>>,
     /// Sampling stops when the median's standard error is this share of it. The default is "0.2%".
     pub precision: Option<At<Scalar>>,
+    pub rest: Option<At<u32>>,
     /// How long warm-up, and then sampling, may go on if times stay noisy. The default is "250ms".
     pub time_cap: Option<At<Scalar>>,
     /// When a case counts as hung. The default is "2min".
