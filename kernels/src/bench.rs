@@ -78,6 +78,7 @@ impl Bench {
         count: usize,
         sampling: &Sampling,
     ) -> Result<Vec<f64>, Failure> {
+        // `sync` takes a whole batch in one go.
         if sampling.rest == 0 {
             return job.sample(self, count, sampling.cache);
         }

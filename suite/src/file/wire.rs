@@ -58,6 +58,7 @@ pub struct WireMeasure {
     pub max_samples: Option<At<u32>>,
     /// Sampling stops when the median's standard error is this share of it. The default is "0.2%".
     pub precision: Option<At<Scalar>>,
+    /// After each sample, idle this many times as long, up to 100. The default is 0.
     pub rest: Option<At<u32>>,
     /// How long warm-up, and then sampling, may go on if times stay noisy. The default is "250ms".
     pub time_cap: Option<At<Scalar>>,
