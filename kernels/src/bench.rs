@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use records::{Outcome, Status};
+use records::{DeviceKind, Outcome, Status};
 
 use crate::array::{Buffer, Prepared};
 use crate::compile::Artifact;
 use crate::device::Device;
+use crate::stagger::Stagger;
 use crate::timing::Sampling;
 use crate::{Failure, Job, Program};
 
@@ -18,11 +19,14 @@ pub struct Bench {
     pub artifacts: HashMap<String, Artifact>,
     /// What the last case left on the device for the next one.
     pub(crate) prepared: Option<Prepared>,
+    /// Only a GPU has one.
+    stagger: Option<Stagger>,
 }
 
 impl Bench {
     pub fn new(device: Box<dyn Device>, seed: u64) -> Self {
-        Self { device, seed, artifacts: HashMap::new(), prepared: None }
+        let stagger = (device.description().kind == DeviceKind::Gpu).then(|| Stagger::new(seed));
+        Self { device, seed, artifacts: HashMap::new(), prepared: None, stagger }
     }
 
     pub fn artifact(&self, program: &Program) -> Result<Artifact, Failure> {
@@ -78,12 +82,16 @@ impl Bench {
         count: usize,
         sampling: &Sampling,
     ) -> Result<Vec<f64>, Failure> {
-        // `sync` takes a whole batch in one go.
-        if sampling.rest == 0 {
+        // `sync` takes a whole batch in one go, and a CPU's threads stay awake through one.
+        let staggers = self.stagger.is_some() && !job.quantity().is_signed();
+        if sampling.rest == 0 && !staggers {
             return job.sample(self, count, sampling.cache);
         }
         let mut samples = Vec::with_capacity(count);
         for _ in 0..count {
+            if let Some(stagger) = &mut self.stagger {
+                stagger.pause();
+            }
             let start = Instant::now();
             samples.extend(job.sample(self, 1, sampling.cache)?);
             std::thread::sleep(start.elapsed() * sampling.rest);

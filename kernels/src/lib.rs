@@ -11,6 +11,7 @@ pub mod device;
 mod failure;
 mod point;
 mod program;
+mod stagger;
 mod target;
 pub mod timing;
 mod workload;

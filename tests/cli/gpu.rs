@@ -45,6 +45,22 @@ fn a_small_problem_takes_as_long_after_a_large_one_as_before_it() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
+fn a_slow_sample_of_a_short_kernel_says_nothing_of_the_next() {
+    let scratch = Scratch::with_toolchains();
+    let suite = "measure.min_samples = 1000\n[[experiment]]\nname = 'c'\nworkload = 'copy'\n\
+                 backends = 'cuda'\nproblem.bytes = 33_177_600";
+    scratch.measure(suite).exits(0);
+    for outcome in scratch.open("run").cases[0].outcomes() {
+        let median = records::median(&outcome.samples).unwrap();
+        let crosses = |pair: &&[f64]| (pair[0] > median) != (pair[1] > median);
+        // Independent samples cross their median 500 times, give or take 16.
+        let crossings = outcome.samples.windows(2).filter(crosses).count();
+        assert!(crossings > 420, "{crossings}");
+    }
+}
+
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
 fn the_counted_clock_of_a_card_with_little_to_do_is_its_highest() {
     let scratch = Scratch::with_toolchains();
     scratch.measure(&probe_suite("cuda", "{ microseconds = [5, 5000] }")).exits(0);
