@@ -16,6 +16,7 @@ mod measuring;
 mod mutations;
 mod nightly;
 mod own_commands;
+mod own_faults;
 mod own_kernels;
 mod replay;
 mod report;

@@ -44,6 +44,10 @@ impl Element {
         }
     }
 
+    pub fn is_integer(self) -> bool {
+        !matches!(self, Self::F32 | Self::F64)
+    }
+
     /// The largest relative error of one rounding.
     pub fn unit_roundoff(self) -> f64 {
         match self {
@@ -95,7 +99,7 @@ pub type Generator = Arc<dyn Fn(u64) -> Result<Vec<u8>, Failure> + Send + Sync>;
 
 #[derive(Clone)]
 pub enum Fill {
-    /// All bits set: NaN in a float. An element that the kernel leaves unwritten cannot pass.
+    /// All bits set: NaN in a float, so that an element left unwritten cannot pass.
     Poison,
     Constant(f64),
     /// Seeded, in `low..high`. Buffers with the same `stream` get the same values.

@@ -1,5 +1,7 @@
 //! Buffers in the host's memory: filling and comparing them.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
@@ -97,6 +99,19 @@ impl HostBuffer {
             make(chunk * CHUNK, &mut wide);
             with_type!(element, T => bytemuck::cast_slice_mut::<_, T>(bytes).iter_mut().zip(wide).for_each(|(value, wide)| *value = wide as _));
         });
+    }
+
+    pub fn checksum(&self) -> u64 {
+        let hash = |numbered: (usize, &[u8])| {
+            let mut hasher = DefaultHasher::new();
+            numbered.hash(&mut hasher);
+            hasher.finish()
+        };
+        self.view::<u8>()
+            .par_chunks(CHUNK << 4)
+            .enumerate()
+            .map(hash)
+            .reduce(|| 0, u64::wrapping_add)
     }
 
     pub fn compare(&self, answer: &Self, tolerance: Tolerance) -> Comparison {

@@ -5,9 +5,10 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::Instant;
 
-use records::{Cache, Outcome, Seconds, Settings, Value, Work};
+use records::{Cache, Outcome, Seconds, Settings, Status, Value, Work};
 
-use super::{Buffer, BufferId, Check, Expectation, Fill, HostMemory, Tolerance};
+use super::verdict::{expect, renew_guards};
+use super::{Buffer, BufferId, Check, Fill, HostMemory};
 use crate::device::{Code, SPECIALIZATION, Sgemm};
 use crate::{Bench, DeviceCode, Failure, Job, Launch, OCCUPANCY, Point, Program};
 
@@ -149,6 +150,7 @@ impl ArrayJob {
                 self.fill(bench, prepared, BufferId(index), fill, outcome)?;
             }
         }
+        renew_guards(&mut *bench.device, &self.buffers)?;
         bench.device.rewind();
         if outcome.costs.first_launch == Seconds::default() {
             timed(&mut outcome.costs.first_launch, || bench.device.run(1))?;
@@ -156,47 +158,30 @@ impl ArrayJob {
         } else {
             bench.device.run(check.passes)?;
         }
-        check
-            .expectations
-            .iter()
-            .try_for_each(|expectation| self.expect(bench, *expectation, outcome))
+        if let Some(Buffer { name, length, .. }) = renew_guards(&mut *bench.device, &self.buffers)?
+        {
+            return Err(Failure::wrong_answer(format!(
+                "the kernel wrote past the end of `{name}`, which has {length} elements"
+            )));
+        }
+        let judge = |&expected| expect(&mut *bench.device, &self.buffers, expected, outcome);
+        check.expectations.iter().try_for_each(judge)
     }
 
-    fn expect(
+    /// Of a problem that is prepared, with the kernel loaded.
+    pub(crate) fn check(
         &self,
         bench: &mut Bench,
-        expectation: Expectation,
+        check: &Check,
         outcome: &mut Outcome,
     ) -> Result<(), Failure> {
-        match expectation {
-            Expectation::Elements { output, answer, tolerance } => {
-                let comparison = bench.device.compare(output, answer, tolerance)?;
-                if comparison.wrong > 0 {
-                    let Buffer { name, length, .. } = &self.buffers[output.0];
-                    let (wrong, index) = (comparison.wrong, comparison.first_wrong as usize);
-                    let (actual, expected) =
-                        (bench.device.value(output, index)?, bench.device.value(answer, index)?);
-                    return Err(Failure::wrong_answer(format!(
-                        "{wrong} of {length} elements are wrong; the first is {name}[{index}] = {actual:?}, where {expected:?} is right"
-                    )));
-                }
-                if let Some(error) = comparison.relative_error() {
-                    let worst = outcome.metrics.entry("relative_error".to_owned()).or_default();
-                    *worst = worst.max(error);
-                }
-            }
-            Expectation::MeanMagnitude { output, count, expected, tolerance } => {
-                let mean = bench.device.compare(output, output, Tolerance::EXACT)?.magnitude_sum
-                    / count as f64;
-                if !(Tolerance { absolute: tolerance, relative: 0.0 }).admits(mean, expected) {
-                    let name = &self.buffers[output.0].name;
-                    return Err(Failure::wrong_answer(format!(
-                        "the mean magnitude of {name} is {mean:?}, where {expected:?} is right"
-                    )));
-                }
-            }
-        }
-        Ok(())
+        with_prepared(bench, |bench, prepared| self.run_check(bench, prepared, check, outcome))
+    }
+
+    /// Gives a buffer of a prepared problem its own fill again.
+    pub(crate) fn refill(&self, bench: &mut Bench, id: BufferId) -> Result<(), Failure> {
+        let (fill, unrecorded) = (&self.buffers[id.0].fill, &mut Outcome::default());
+        with_prepared(bench, |bench, prepared| self.fill(bench, prepared, id, fill, unrecorded))
     }
 
     /// Makes the kernel the one that the device runs and times.
@@ -208,6 +193,19 @@ impl ArrayJob {
         let occupancy = self.point.parameters.get(OCCUPANCY).and_then(Value::as_int);
         load(bench, &self.kernel, occupancy.map(|percent| percent as u32), outcome)
     }
+}
+
+/// A kernel that is wrong may have spoilt the answers too, so they are then made again.
+fn with_prepared(
+    bench: &mut Bench,
+    action: impl FnOnce(&mut Bench, &mut Prepared) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let mut prepared =
+        bench.prepared.take().ok_or_else(|| Failure::launch("no problem is prepared"))?;
+    let result = action(bench, &mut prepared);
+    let is_wrong = result.as_ref().is_err_and(|failure| failure.status == Status::WrongAnswer);
+    bench.prepared = (!is_wrong).then_some(prepared);
+    result
 }
 
 fn load(
@@ -251,21 +249,18 @@ impl Job for ArrayJob {
 
     fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
         let start = Instant::now();
-        let mut prepared = self.prepare(bench, outcome)?;
+        bench.prepared = Some(self.prepare(bench, outcome)?);
         outcome.costs.prepare = start.elapsed().into();
 
         let start = Instant::now();
         let loaded = self.load_kernel(bench, outcome);
         let load_time = start.elapsed();
         let checked = loaded.and_then(|()| {
-            self.checks
-                .iter()
-                .try_for_each(|check| self.run_check(bench, &mut prepared, check, outcome))
+            self.checks.iter().try_for_each(|check| self.check(bench, check, outcome))
         });
         outcome.costs.first_launch += load_time.into();
         outcome.costs.transfer += bench.device.take_transfer_time();
         outcome.costs.validate = start.elapsed().into();
-        bench.prepared = Some(prepared);
         checked
     }
 

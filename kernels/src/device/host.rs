@@ -71,6 +71,10 @@ impl Device for HostDevice {
         Ok(self.memory.get(buffer).value(index))
     }
 
+    fn checksum(&mut self, buffer: BufferId) -> Result<u64, Failure> {
+        Ok(self.memory.get(buffer).checksum())
+    }
+
     fn compare(
         &mut self,
         output: BufferId,

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use records::{Cache, Outcome, Seconds};
 
-use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};
+use crate::array::{Buffer, BufferId, Comparison, Fill, Guard, HostCode, Tolerance};
 use crate::compile::Artifact;
 use crate::{Failure, Lane, Launch, Program};
 
@@ -62,6 +62,15 @@ pub trait Device {
         answer: BufferId,
         tolerance: Tolerance,
     ) -> Result<Comparison, Failure>;
+
+    /// Of the contents and their order. Only sums from one device compare.
+    fn checksum(&mut self, buffer: BufferId) -> Result<u64, Failure>;
+
+    /// Writes the bytes that follow a buffer, and gives those that were there. Host code cannot
+    /// reach past a buffer, and so has none.
+    fn replace_guard(&mut self, _buffer: BufferId, guard: Guard) -> Result<Guard, Failure> {
+        Ok(guard)
+    }
 
     /// Runs host code on the buffers, wherever they lie.
     fn run_on_host(&mut self, code: &HostCode) -> Result<(), Failure>;

@@ -207,10 +207,17 @@ impl Allocation {
         Ok(unsafe { result::memset_d8_async(self.address, byte, self.bytes, stream.cu_stream()) }?)
     }
 
-    pub fn write<T>(&self, values: &[T], stream: &CudaStream) -> Result<(), Failure> {
-        assert!(size_of_val(values) <= self.bytes);
+    pub fn write<T>(
+        &self,
+        byte_offset: usize,
+        values: &[T],
+        stream: &CudaStream,
+    ) -> Result<(), Failure> {
+        assert!(byte_offset + size_of_val(values) <= self.bytes);
         // SAFETY: the values fit, and the wait below keeps them alive until they are copied.
-        unsafe { result::memcpy_htod_async(self.address, values, stream.cu_stream()) }?;
+        unsafe {
+            result::memcpy_htod_async(self.address + byte_offset as u64, values, stream.cu_stream())
+        }?;
         Ok(stream.synchronize()?)
     }
 

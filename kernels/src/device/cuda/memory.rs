@@ -7,7 +7,8 @@ use cudarc::driver::{CudaFunction, CudaModule, CudaStream};
 use super::driver::{Allocation, Call};
 use crate::Failure;
 use crate::array::{
-    Buffer, BufferId, Comparison, Fill, HostBuffer, HostCode, HostMemory, Tolerance,
+    Buffer, BufferId, Comparison, Fill, GUARD_BYTES, Guard, HostBuffer, HostCode, HostMemory,
+    Tolerance,
 };
 use crate::device::settle_after_freeing;
 
@@ -20,7 +21,10 @@ pub struct Memory {
     fill_uniform: CudaFunction,
     fill_index_sum: CudaFunction,
     compare: CudaFunction,
-    comparison: Allocation,
+    checksum: CudaFunction,
+    /// Where those two leave their result.
+    total: Allocation,
+    /// Each allocation ends in a guard.
     buffers: Vec<(Buffer, Allocation)>,
 }
 
@@ -36,7 +40,8 @@ impl Memory {
             fill_uniform: support.load_function("fill_uniform")?,
             fill_index_sum: support.load_function("fill_index_sum")?,
             compare: support.load_function("compare")?,
-            comparison: Allocation::new(size_of::<Comparison>())?,
+            checksum: support.load_function("checksum")?,
+            total: Allocation::new(size_of::<Comparison>())?,
             buffers: Vec::new(),
         })
     }
@@ -55,7 +60,7 @@ impl Memory {
         let kept = Buffer::count_kept(self.buffers.iter().map(|(held, _)| held.layout()), buffers);
         settle_after_freeing(self.buffers.drain(kept..).map(|(_, freed)| freed.bytes).sum());
         for buffer in &buffers[kept..] {
-            self.buffers.push((buffer.clone(), Allocation::new(buffer.bytes())?));
+            self.buffers.push((buffer.clone(), Allocation::new(buffer.bytes() + GUARD_BYTES)?));
         }
         Ok(())
     }
@@ -84,12 +89,12 @@ impl Memory {
     }
 
     pub fn upload(&self, id: BufferId, bytes: &[u8]) -> Result<(), Failure> {
-        self.buffers[id.0].1.write(bytes, &self.stream)
+        self.buffers[id.0].1.write(0, bytes, &self.stream)
     }
 
     pub fn download(&self, id: BufferId) -> Result<Vec<u8>, Failure> {
-        let allocation = &self.buffers[id.0].1;
-        let mut bytes = vec![0; allocation.bytes];
+        let (buffer, allocation) = &self.buffers[id.0];
+        let mut bytes = vec![0; buffer.bytes()];
         allocation.read(0, &mut bytes, &self.stream)?;
         Ok(bytes)
     }
@@ -107,8 +112,6 @@ impl Memory {
         answer: BufferId,
         tolerance: Tolerance,
     ) -> Result<Comparison, Failure> {
-        let mut total = [Comparison::EMPTY];
-        self.comparison.write(&total, &self.stream)?;
         let element = |id: BufferId| self.buffers[id.0].0.element as u64;
         let length = self.buffers[output.0].0.length as u64;
         let arguments = [
@@ -119,11 +122,37 @@ impl Memory {
             length,
             tolerance.absolute.to_bits(),
             tolerance.relative.to_bits(),
-            self.comparison.address,
         ];
-        Call::linear(&self.compare, self.blocks, THREADS, &arguments).queue(&self.stream)?;
-        self.comparison.read(0, &mut total, &self.stream)?;
+        self.reduce(&self.compare, &arguments, Comparison::EMPTY)
+    }
+
+    pub fn checksum(&self, id: BufferId) -> Result<u64, Failure> {
+        let (buffer, allocation) = &self.buffers[id.0];
+        let arguments = [allocation.address, buffer.element as u64, buffer.length as u64];
+        self.reduce(&self.checksum, &arguments, 0)
+    }
+
+    /// Runs a kernel whose last argument points at a total.
+    fn reduce<T: Copy>(
+        &self,
+        kernel: &CudaFunction,
+        arguments: &[u64],
+        start: T,
+    ) -> Result<T, Failure> {
+        let mut total = [start];
+        self.total.write(0, &total, &self.stream)?;
+        let arguments = [arguments, &[self.total.address]].concat();
+        Call::linear(kernel, self.blocks, THREADS, &arguments).queue(&self.stream)?;
+        self.total.read(0, &mut total, &self.stream)?;
         Ok(total[0])
+    }
+
+    pub fn replace_guard(&self, id: BufferId, guard: Guard) -> Result<Guard, Failure> {
+        let (buffer, allocation) = &self.buffers[id.0];
+        let mut found = guard;
+        allocation.read(buffer.bytes(), &mut found, &self.stream)?;
+        allocation.write(buffer.bytes(), &guard, &self.stream)?;
+        Ok(found)
     }
 
     pub fn run_on_host(&self, code: &HostCode) -> Result<(), Failure> {

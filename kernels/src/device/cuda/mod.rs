@@ -26,7 +26,7 @@ use self::memory::Memory;
 use self::monitor::Monitor;
 use self::timer::Timer;
 use super::{Code, Device};
-use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, Tolerance};
+use crate::array::{Buffer, BufferId, Comparison, Fill, Guard, HostCode, Tolerance};
 use crate::compile::Artifact;
 use crate::{Failure, Language, Program, source_file};
 
@@ -126,6 +126,14 @@ impl Device for CudaDevice {
         tolerance: Tolerance,
     ) -> Result<Comparison, Failure> {
         self.memory.compare(output, answer, tolerance)
+    }
+
+    fn checksum(&mut self, buffer: BufferId) -> Result<u64, Failure> {
+        self.memory.checksum(buffer)
+    }
+
+    fn replace_guard(&mut self, buffer: BufferId, guard: Guard) -> Result<Guard, Failure> {
+        self.memory.replace_guard(buffer, guard)
     }
 
     fn run_on_host(&mut self, code: &HostCode) -> Result<(), Failure> {

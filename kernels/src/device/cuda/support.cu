@@ -69,7 +69,8 @@ struct Comparison {
   double squared_answer_sum;
 };
 
-__device__ void add_over_warp(double* total, double value) {
+template <class T>
+__device__ void add_over_warp(T* total, T value) {
   for (int offset = 16; offset > 0; offset /= 2) value += __shfl_down_sync(~0u, value, offset);
   if (threadIdx.x % 32 == 0) atomicAdd(total, value);
 }
@@ -98,6 +99,19 @@ extern "C" __global__ void compare(void* output, Element output_element, void* a
   add_over_warp(&total->magnitude_sum, own.magnitude_sum);
   add_over_warp(&total->squared_error_sum, own.squared_error_sum);
   add_over_warp(&total->squared_answer_sum, own.squared_answer_sum);
+}
+
+extern "C" __global__ void checksum(void* data, Element element, Index length, Index* total) {
+  Index own = 0;
+  with_type(element, data, [&](auto* typed) {
+    for_each_index(length, [&](Index index) {
+      const auto value = typed[index];
+      Index bits = 0;
+      memcpy(&bits, &value, sizeof value);
+      own += mix(bits, index);
+    });
+  });
+  add_over_warp(total, own);
 }
 
 // The layout is that of `Flags` in Rust.

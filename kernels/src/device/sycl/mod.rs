@@ -10,7 +10,9 @@ use records::{Cache, DeviceKind, Outcome, Seconds};
 
 use self::runtime::{Allocation, Call, Runtime};
 use super::{Code, Device, SPECIALIZATION, processor, settle_after_freeing};
-use crate::array::{Buffer, BufferId, Comparison, Fill, HostCode, HostMemory, Tolerance};
+use crate::array::{
+    Buffer, BufferId, Comparison, Fill, GUARD_BYTES, Guard, HostCode, HostMemory, Tolerance,
+};
 use crate::compile::Artifact;
 use crate::{Argument, Failure, Language, Launch, Program, SourceFile, source_file};
 
@@ -80,8 +82,8 @@ impl SyclDevice {
         };
         let start = Instant::now();
         match side {
-            Freshest::Host => self.runtime.write(allocation, self.host.get(id).view())?,
-            _ => self.runtime.read(allocation, self.host.get_mut(id).view_mut())?,
+            Freshest::Host => self.runtime.write(allocation, 0, self.host.get(id).view())?,
+            _ => self.runtime.read(allocation, 0, self.host.get_mut(id).view_mut())?,
         }
         self.transfer_time += start.elapsed().into();
         mirrored.freshest = Freshest::Both;
@@ -108,7 +110,7 @@ impl SyclDevice {
             let (Argument::Input(id) | Argument::Output(id)) = *argument else { continue };
             if self.buffers[id.0].allocation.is_none() {
                 self.buffers[id.0].allocation =
-                    Some(self.runtime.allocate(self.buffers[id.0].buffer.bytes())?);
+                    Some(self.runtime.allocate(self.buffers[id.0].buffer.bytes() + GUARD_BYTES)?);
                 self.changed_on_host(id)?;
             }
             let touch = (id, matches!(argument, Argument::Output(_)));
@@ -191,6 +193,20 @@ impl Device for SyclDevice {
         self.synchronize(output, Freshest::Device)?;
         self.synchronize(answer, Freshest::Device)?;
         Ok(self.host.get(output).compare(self.host.get(answer), tolerance))
+    }
+
+    fn checksum(&mut self, buffer: BufferId) -> Result<u64, Failure> {
+        self.synchronize(buffer, Freshest::Device)?;
+        Ok(self.host.get(buffer).checksum())
+    }
+
+    fn replace_guard(&mut self, buffer: BufferId, guard: Guard) -> Result<Guard, Failure> {
+        let (Mirrored { buffer, allocation, .. }, mut found) = (&self.buffers[buffer.0], guard);
+        if let Some(allocation) = allocation {
+            self.runtime.read(allocation, buffer.bytes(), &mut found)?;
+            self.runtime.write(allocation, buffer.bytes(), &guard)?;
+        }
+        Ok(found)
     }
 
     fn run_on_host(&mut self, code: &HostCode) -> Result<(), Failure> {

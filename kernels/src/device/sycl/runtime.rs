@@ -151,20 +151,26 @@ impl Runtime {
         check(unsafe { (self.free)(self.session, allocation.address) })
     }
 
-    pub fn write(&self, allocation: &Allocation, bytes: &[u8]) -> Result<(), Failure> {
-        assert_eq!(bytes.len(), allocation.bytes);
+    pub fn write(
+        &self,
+        allocation: &Allocation,
+        offset: usize,
+        bytes: &[u8],
+    ) -> Result<(), Failure> {
+        let address = allocation.address_of(offset, bytes.len());
         // SAFETY: both ranges have this length, and the copy ends before the call does.
-        check(unsafe {
-            (self.copy)(self.session, allocation.address, bytes.as_ptr() as u64, bytes.len())
-        })
+        check(unsafe { (self.copy)(self.session, address, bytes.as_ptr() as u64, bytes.len()) })
     }
 
-    pub fn read(&self, allocation: &Allocation, bytes: &mut [u8]) -> Result<(), Failure> {
-        assert_eq!(bytes.len(), allocation.bytes);
+    pub fn read(
+        &self,
+        allocation: &Allocation,
+        offset: usize,
+        bytes: &mut [u8],
+    ) -> Result<(), Failure> {
+        let address = allocation.address_of(offset, bytes.len());
         // SAFETY: as in `write`.
-        check(unsafe {
-            (self.copy)(self.session, bytes.as_mut_ptr() as u64, allocation.address, bytes.len())
-        })
+        check(unsafe { (self.copy)(self.session, bytes.as_mut_ptr() as u64, address, bytes.len()) })
     }
 
     pub fn queue_clear(&self, allocation: &Allocation) -> Result<(), Failure> {
@@ -190,6 +196,13 @@ impl Runtime {
 pub struct Allocation {
     pub address: u64,
     bytes: usize,
+}
+
+impl Allocation {
+    fn address_of(&self, offset: usize, bytes: usize) -> u64 {
+        assert!(offset + bytes <= self.bytes);
+        self.address + offset as u64
+    }
 }
 
 fn parse_description(text: &str) -> Device {

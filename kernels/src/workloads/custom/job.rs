@@ -1,41 +1,46 @@
 //! Validating and sampling a user's kernel.
 
+use std::time::Instant;
+
 use records::{Cache, Outcome, Work};
 
 use super::{Call, Data, Output};
-use crate::array::{
-    ArrayJob, Buffer, BufferId, Check, Element, Expectation, Fill, Procedure, Tolerance,
-};
+use crate::array::{ArrayJob, Buffer, BufferId, Check, Expectation, Fill, Procedure};
 use crate::workloads::check_block;
 use crate::{Argument, Bench, Failure, Job, Launch, Point, Program};
 
-/// Differs from the poison of an output, so that an integer that neither kernel writes cannot pass.
-const UNWRITTEN_INTEGER: f64 = 90.0;
+/// Poison is -1 in an integer, which may well be the right answer. So a second launch starts from
+/// this, and so does the reference, lest an element that neither kernel writes should pass.
+const SECOND_POISON: Fill = Fill::Constant(90.0);
 
 struct CustomJob {
     array: ArrayJob,
-    /// With the contents of each that was generated, once a sample has needed them.
-    updated: Vec<(BufferId, Option<Vec<u8>>)>,
+    /// A kernel that keeps something from one launch to the next, such as a counter of work
+    /// handed out, is right once and then quick.
+    second_launch: Check,
+    inputs: Vec<BufferId>,
+    updated: Vec<BufferId>,
 }
 
 /// `reference` takes the kernel's arguments, with answers in place of the outputs.
 pub fn job(
     point: &Point,
     work: Work,
-    Data { mut buffers, outputs, updated }: Data,
+    Data { mut buffers, inputs, outputs, updated }: Data,
     kernel: Call<'_>,
     mut reference: Option<Call<'_>>,
 ) -> Result<Box<dyn Job>, String> {
     let mut check = Check { fills: Vec::new(), passes: 1, expectations: Vec::new() };
+    let mut second_fills = Vec::new();
     for Output { buffer: output, expected, tolerance } in outputs {
         let answer = BufferId(buffers.len());
         let Buffer { name, element, length, fill } = buffers[output.0].clone();
-        let (element, fill) = match (&expected, fill) {
-            (Some(file), _) => (file.element, file.fill()),
-            (None, Fill::Poison) if element.unit_roundoff() == 0.0 => {
-                (element, Fill::Constant(UNWRITTEN_INTEGER))
-            }
-            (None, fill) => (element, fill),
+        let is_poisoned_integer = element.is_integer() && matches!(fill, Fill::Poison);
+        second_fills.extend(is_poisoned_integer.then_some((output, SECOND_POISON)));
+        let (element, fill) = match &expected {
+            Some(file) => (file.element, file.fill()),
+            None if is_poisoned_integer => (element, SECOND_POISON),
+            None => (element, fill),
         };
         buffers.push(Buffer::new(&format!("the answer to {name}"), element, length, fill));
         check.fills.push((answer, Fill::Answer));
@@ -50,9 +55,11 @@ pub fn job(
     let kernel = procedure(kernel, &buffers)?;
     let reference = reference.map(|call| procedure(call, &buffers)).transpose();
     let reference = reference.map_err(|rule| format!("in the reference, {rule}"))?;
+    let second_launch =
+        Check { fills: [check.fills.clone(), second_fills].concat(), ..check.clone() };
     let array =
         ArrayJob { point: point.clone(), work, buffers, kernel, reference, checks: vec![check] };
-    Ok(Box::new(CustomJob { array, updated: updated.into_iter().map(|id| (id, None)).collect() }))
+    Ok(Box::new(CustomJob { array, second_launch, inputs, updated }))
 }
 
 fn procedure(call: Call<'_>, buffers: &[Buffer]) -> Result<Procedure, String> {
@@ -79,42 +86,38 @@ fn procedure(call: Call<'_>, buffers: &[Buffer]) -> Result<Procedure, String> {
 }
 
 impl CustomJob {
-    /// Devices compare in FP64, which cannot tell apart neighbours above 2⁵³.
-    fn compare_wide_integers(&self, bench: &mut Bench) -> Result<(), Failure> {
-        for expectation in self.array.checks.iter().flat_map(|check| &check.expectations) {
-            let Expectation::Elements { output, answer, tolerance } = *expectation else {
-                continue;
-            };
-            let is_wide = |id: BufferId| {
-                matches!(self.array.buffers[id.0].element, Element::I64 | Element::U64)
-            };
-            if !(is_wide(output) && is_wide(answer) && tolerance == Tolerance::EXACT) {
-                continue;
-            }
-            let (actual, right) = (bench.device.download(output)?, bench.device.download(answer)?);
-            if let Some(byte) =
-                actual.iter().zip(&right).position(|(actual, right)| actual != right)
-            {
-                let (name, index) = (&self.array.buffers[output.0].name, byte / size_of::<u64>());
+    /// Later samples would run on other data, and perhaps have less to do.
+    fn check_inputs_are_kept(&self, bench: &mut Bench) -> Result<(), Failure> {
+        for &input in &self.inputs {
+            let left = bench.device.checksum(input)?;
+            self.array.refill(bench, input)?;
+            if left != bench.device.checksum(input)? {
                 return Err(Failure::wrong_answer(format!(
-                    "{name}[{index}] is wrong in its low bits"
+                    "the kernel changed its input `{}`. If it is meant to, set `output` or `scratch`",
+                    self.array.buffers[input.0].name
                 )));
             }
         }
         Ok(())
     }
 
-    fn restore_inputs(&mut self, bench: &mut Bench) -> Result<(), Failure> {
-        for (id, contents) in &mut self.updated {
-            match (&self.array.buffers[id.0].fill, contents) {
-                (Fill::Generated(_), Some(bytes)) => bench.device.upload(*id, bytes)?,
-                (Fill::Generated(generate), unread) => {
-                    bench.device.upload(*id, unread.insert(generate(bench.seed)?))?
-                }
-                (fill, _) => bench.device.fill(*id, fill, bench.seed)?,
-            }
+    fn explain(&self, mut failure: Failure) -> Failure {
+        let is_named = |(id, _): &(BufferId, Fill)| {
+            failure.message.contains(&format!(" {}[", self.array.buffers[id.0].name))
+        };
+        if failure.message.ends_with("where NaN is right") {
+            failure.message += ". An answer may not be NaN: see that the reference covers the buffer, or give the buffer a `fill`";
+        } else if self
+            .second_launch
+            .fills
+            .iter()
+            .filter(|(_, fill)| !matches!(fill, Fill::Answer))
+            .any(is_named)
+        {
+            failure.message +=
+                ". If the kernel adds to this buffer or writes only part of it, give it a `fill`";
         }
-        Ok(())
+        failure
     }
 }
 
@@ -132,13 +135,16 @@ impl Job for CustomJob {
     }
 
     fn validate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
-        self.array.validate(bench, outcome).map_err(|mut failure| {
-            if failure.message.ends_with("where NaN is right") {
-                failure.message += ". An answer may not be NaN: see that the reference covers the buffer, or give the buffer a `fill`";
-            }
-            failure
+        self.array.validate(bench, outcome).map_err(|failure| self.explain(failure))?;
+        let start = Instant::now();
+        self.check_inputs_are_kept(bench)?;
+        self.array.check(bench, &self.second_launch, outcome).map_err(|mut failure| {
+            failure.message.insert_str(0, "in its second launch, on buffers filled anew, ");
+            self.explain(failure)
         })?;
-        self.compare_wide_integers(bench)
+        outcome.costs.transfer += bench.device.take_transfer_time();
+        outcome.costs.validate += start.elapsed().into();
+        Ok(())
     }
 
     fn activate(&mut self, bench: &mut Bench, outcome: &mut Outcome) -> Result<(), Failure> {
@@ -161,7 +167,7 @@ impl Job for CustomJob {
         // A sort in place would otherwise be timed on sorted data.
         let mut samples = Vec::with_capacity(count);
         for _ in 0..count {
-            self.restore_inputs(bench)?;
+            self.updated.iter().try_for_each(|&id| self.array.refill(bench, id))?;
             samples.extend(self.array.sample(bench, 1, cache)?);
         }
         Ok(samples)

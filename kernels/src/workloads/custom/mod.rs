@@ -27,8 +27,10 @@ pub struct Call<'a> {
 #[derive(Default)]
 pub struct Data {
     pub buffers: Vec<Buffer>,
+    /// Those that the kernel must leave as they are.
+    pub inputs: Vec<BufferId>,
     pub outputs: Vec<Output>,
-    /// Those that the kernel reads and then overwrites. Every sample starts from their fill.
+    /// Those that the kernel may read and then overwrite. Every sample starts from their fill.
     pub updated: Vec<BufferId>,
 }
 

@@ -159,7 +159,9 @@ pub fn data_at(arguments: &[Argument], point: &Point) -> Result<Data, Mistake> {
     {
         let id = BufferId(data.buffers.len());
         let fill = array.contents.at(point, argument.element, id)?;
-        if array.is_written && !matches!(fill, Fill::Poison) {
+        if !array.is_written {
+            data.inputs.push(id);
+        } else if !(argument.is_output() && matches!(fill, Fill::Poison)) {
             data.updated.push(id);
         }
         let expected = array.expected.as_ref().map(|file| file.value.clone());
@@ -311,7 +313,7 @@ impl Contents {
             Self::Poison => Fill::Poison,
             Self::Constant(value) => Fill::Constant(number(value, 0)?),
             Self::Random(None) => {
-                uniform(0.0, if whole_range(element).is_some() { RANDOM_INTEGERS } else { 1.0 })
+                uniform(0.0, if element.is_integer() { RANDOM_INTEGERS } else { 1.0 })
             }
             Self::Random(Some([low, high])) => {
                 let bounds = (number(low, 0)?, number(high, 1)?);
@@ -335,7 +337,7 @@ fn check_tolerance(
         Element::F64 => 1e-12,
         _ => 0.0,
     };
-    let Some(written) = own.or(common.filter(|_| whole_range(element).is_none())) else {
+    let Some(written) = own.or(common.filter(|_| !element.is_integer())) else {
         return Ok(Tolerance { absolute: 0.0, relative });
     };
     let WireTolerance { relative, absolute } = written.value;
