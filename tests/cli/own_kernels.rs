@@ -59,6 +59,8 @@ fn mistakes_are_shown_at_their_line() {
         ("\"f32\"", "\"f16\"", 12, "unknown type"),
         ("shape = \"n\"", "shape = \"n\", value = 1", 12, "a scalar with only"),
         ("shape = \"n\"", "shape = \"n\", random = [1, 0]", 12, "above the first"),
+        ("BLOCK = 256", "BLOCK = 256, UNROL = 2", 6, "no source has a macro"),
+        ("n = 16777216", "n = 16777216, depth = 2", 5, "never gets this value"),
         (", output = true", "", 1, "no output to check"),
         ("reference =", "# reference =", 14, "right answer"),
         ("\"plain_add\"", "\"add\"", 17, "agrees with itself"),
@@ -116,8 +118,8 @@ fn the_example_compiles_for_cuda_under_its_plain_names() {
 #[ignore = "needs NVRTC"]
 fn arguments_that_differ_from_the_kernels_do_not_compile() {
     let cases = [
-        ("int n)", "float n)", "makes `n` a int"),
-        ("const float* b", "const double* b", "makes `b` a float*"),
+        ("int n)", "float n)", "gives n the type int"),
+        ("const float* b", "const double* b", "gives b the type float*"),
         ("int n)", "int n, int m)", "lists 4 arguments"),
     ];
     for (old, new, cause) in cases {
@@ -142,6 +144,46 @@ fn compiler_errors_name_the_users_file_and_line() {
     scratch.write("lib/second.h", "\u{feff}#pragma once\r\n\r\nint broken = nowhere;\r\n");
     scratch.build("suite.toml", "cuda:nvrtc").exits(1).says("lib/second.h(3)");
     scratch.build("suite.toml", "sycl:icpx").exits(1).says("lib/second.h:3:");
+}
+
+#[test]
+#[ignore = "needs NVRTC, nvcc and DPC++"]
+fn a_source_cannot_override_a_parameter() {
+    for (backend, file) in
+        [("cuda:nvrtc", "add.cu"), ("cuda:nvcc", "add.cu"), ("sycl:icpx", "add.cpp")]
+    {
+        let scratch = Scratch::with_toolchains();
+        let leftover = (file, "// BLOCK", "#undef PER_THREAD\n#define PER_THREAD 1\n// BLOCK");
+        example_with(&scratch, &[leftover, ("suite.toml", "[1, 4]", "4")]);
+        scratch.build("suite.toml", backend).exits(1).says("defines PER_THREAD itself");
+    }
+}
+
+#[test]
+#[ignore = "needs NVRTC and nvcc"]
+fn cuda_source_may_use_the_toolkits_headers_and_any_name_for_a_macro() {
+    let groups =
+        "#include <cooperative_groups.h>\n#ifndef BLOCK\n#define BLOCK 1\n#endif\n// BLOCK";
+    let changes = [
+        vec![("add.cu", "// BLOCK", groups)],
+        vec![
+            ("suite.toml", "BLOCK = 256", "BLOCK = 256, T = 'Pair<int, 2>', count = 3"),
+            (
+                "add.cu",
+                "// BLOCK",
+                "template <class, int> struct Pair {};\n__device__ T pairs[count];\n// BLOCK",
+            ),
+        ],
+    ];
+    for (backend, changes) in changes.iter().flat_map(|it| [("cuda:nvrtc", it), ("cuda:nvcc", it)])
+    {
+        let scratch = Scratch::with_toolchains();
+        example_with(&scratch, changes);
+        scratch.build("suite.toml", backend).exits(0);
+    }
+    let scratch = Scratch::with_toolchains();
+    example_with(&scratch, &[("add.cu", "// BLOCK", "#include <vector>\n// BLOCK")]);
+    scratch.build("suite.toml", "cuda:nvrtc").exits(1).says("choose `cuda:nvcc`");
 }
 
 fn assert_example_runs(backend: &str) {

@@ -103,6 +103,8 @@ pub fn compile(path: &Path, toolchain: &Toolchain, program: &Program) -> Result<
         includes
             .filter(|folder| folder.join("cuda_runtime.h").is_file())
             .take(1)
+            // CUDA 13 moved libcu++, which cooperative groups need, into a folder of its own.
+            .flat_map(|folder| [folder.join("cccl"), folder])
             .map(|folder| format!("-I{}", folder.display())),
     );
     let (_options, options) = c_texts(options)?;
@@ -146,6 +148,10 @@ pub fn compile(path: &Path, toolchain: &Toolchain, program: &Program) -> Result<
     match String::from_utf8_lossy(&log).trim_end_matches('\0') {
         _ if result.result().is_ok() => Ok(cubin),
         "" => Err(Failure::compile(format!("NVRTC failed: {result:?}"))),
+        log if log.contains("open source file") => Err(Failure::compile(format!(
+            "{}\nNVRTC has no C++ standard library. For a source that needs one, choose `cuda:nvcc`",
+            tool::compiler_failure(log).message
+        ))),
         log => Err(tool::compiler_failure(log)),
     }
 }

@@ -1,6 +1,15 @@
-// Compares a kernel's parameters with the arguments that a suite declares. The CUDA driver copies
-// bytes without asking, and a kernel and its reference would agree on the same garbage.
+// Compares a kernel's parameters and macros with those that a suite declares. The CUDA driver
+// copies bytes without asking, and a kernel and its reference would agree on the same garbage.
 #pragma once
+
+// What a macro expands to. These are used while the suite's macros, of any name, are defined.
+#define BENCH_TEXT(...) BENCH_TEXT_AS_IT_IS(__VA_ARGS__)
+#define BENCH_TEXT_AS_IT_IS(...) #__VA_ARGS__
+
+constexpr bool bench_same_text(const char* one, const char* other) {
+  while (*one && *one == *other) ++one, ++other;
+  return *one == *other;
+}
 
 namespace bench::signature {
 

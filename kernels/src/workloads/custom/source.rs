@@ -77,9 +77,12 @@ impl Source {
         defines: &[(String, String)],
         arguments: &[(&str, String)],
     ) -> Program {
-        let mut lines = vec![format!("#include \"{}\"", flat_name(0))];
+        let mut lines = vec!["#include \"signature.hpp\"".to_owned()];
+        // As options, the macros would reach the compiler's own headers too, where `T` is taken.
+        lines.extend(defines.iter().map(|(name, value)| format!("#define {name} {value}")));
+        lines.push(format!("#include \"{}\"\n#line 1 \"the suite\"", flat_name(0)));
+        lines.extend(defines.iter().map(|(name, value)| assert_is_kept(name, value)));
         lines.extend(defines.iter().map(|(name, _)| format!("#undef {name}")));
-        lines.push("#include \"signature.hpp\"\n#line 1 \"the suite's arguments\"".to_owned());
         let mut assert = |condition: String, message: String| {
             let kernel = format!("bench::signature::Of<decltype(::{entry})>");
             lines.push(format!("static_assert({kernel}::{condition}, {});", cpp_string(&message)));
@@ -87,12 +90,12 @@ impl Source {
         let count = arguments.len();
         assert(
             format!("count == {count}"),
-            format!("the suite lists {count} arguments, but `{entry}` takes another number"),
+            format!("the suite lists {count} arguments, but {entry} takes another number"),
         );
         for (index, (name, cpp_type)) in arguments.iter().enumerate() {
             assert(
                 format!("takes<{index}, {cpp_type}>"),
-                format!("the suite makes `{name}` a {cpp_type}, but `{entry}` takes another type"),
+                format!("the suite gives {name} the type {cpp_type}, but {entry} takes another"),
             );
         }
 
@@ -104,12 +107,21 @@ impl Source {
         }
         headers.push(source_file!("signature.hpp"));
         let file = SourceFile { name: "entry.cpp".into(), text: (lines.join("\n") + "\n").into() };
-        Program {
-            defines: defines.to_vec(),
-            batchable: false,
-            ..Program::new(self.language, file, &headers)
-        }
+        Program { batchable: false, ..Program::new(self.language, file, &headers) }
     }
+}
+
+/// A compiler only warns of a second `#define`, and then every point of a sweep is the same kernel.
+fn assert_is_kept(name: &str, value: &str) -> String {
+    let message = format!(
+        "the source defines {name} itself, which overrides the suite. Put that line under #ifndef {name}"
+    );
+    format!(
+        "#ifdef {name}
+static_assert(bench_same_text(BENCH_TEXT({name}), BENCH_TEXT({value})), {});
+#endif",
+        cpp_string(&message)
+    )
 }
 
 fn flat_name(index: usize) -> String {

@@ -1,5 +1,7 @@
 //! The axes that a suite gives its own workload, and the formulas over them.
 
+use std::cell::RefCell;
+
 use kernels::{Axis, Backend, DefaultValue, Description, Domain, OCCUPANCY, Point, Variant};
 use records::{Settings, Value, Work};
 
@@ -19,6 +21,8 @@ const MAX_WHOLE: i64 = 1 << 53;
 pub struct Axes {
     problem: Vec<Axis>,
     parameters: Vec<Axis>,
+    /// The names of those that no formula has read so far.
+    unread: RefCell<Vec<At<String>>>,
 }
 
 impl Axes {
@@ -26,7 +30,10 @@ impl Axes {
         problem: &Option<Named<At<Scalar>>>,
         parameters: &Option<WireGrid>,
     ) -> Result<Self, Mistake> {
-        let mut axes = Self { problem: Vec::new(), parameters: Vec::new() };
+        let sizes = entries(problem).iter().map(|(name, _)| name);
+        let names = sizes.chain(entries(parameters).iter().map(|(name, _)| name));
+        let unread = RefCell::new(names.cloned().collect());
+        let mut axes = Self { problem: Vec::new(), parameters: Vec::new(), unread };
         for (name, default) in entries(problem) {
             axes.problem.push(axes.new_axis(name, std::slice::from_ref(default))?);
         }
@@ -75,7 +82,14 @@ impl Axes {
     }
 
     pub fn formula(&self, written: &WireFormula) -> Result<Formula, Mistake> {
-        Formula::check(&written.with(literal(&written.0)), self.all())
+        let formula = Formula::check(&written.with(literal(&written.0)), self.all())?;
+        self.unread.borrow_mut().retain(|name| !formula.reads(name));
+        Ok(formula)
+    }
+
+    /// A sweep of an axis that reaches nothing would show only noise.
+    pub fn unread(&self) -> Vec<At<String>> {
+        self.unread.borrow().clone()
     }
 
     /// Inputs and answers are made once for a problem, and rates compare only equal work.

@@ -47,42 +47,27 @@ impl Command {
             check_identifier(name)?;
             Ok((name.value.clone(), Template::check(value, &axes)?))
         };
+        let words = wire.run.0.iter().map(|word| Template::check(word, &axes));
+        let words = words.collect::<Result<_, _>>()?;
+        let environment =
+            entries(&wire.environment).iter().map(variable).collect::<Result<_, _>>()?;
+        if let Some(name) = axes.unread().first() {
+            return Err(name
+                .mistake("the program never gets this value")
+                .with_help(format!("put {{{}}} in `run` or in `environment`", name.value)));
+        }
         let command = Self {
             description: axes.describe(name, "a command of this suite", &[Backend::Command]),
-            words: wire
-                .run
-                .0
-                .iter()
-                .map(|word| Template::check(word, &axes))
-                .collect::<Result<_, _>>()?,
-            environment: entries(&wire.environment)
-                .iter()
-                .map(variable)
-                .collect::<Result<_, _>>()?,
+            words,
+            environment,
             folder: std::path::absolute(folder.join("."))
                 .map_err(|error| name.mistake(error.to_string()))?,
             reading: check_reading(wire)?,
             expected: wire.expect.as_ref().map(check_expected).transpose()?,
             work: WorkFormulas::check(&wire.flop, &wire.bytes, &axes)?,
         };
-        command.check_axes_are_used(wire)?;
         command.job_at(&default_point(&command.description))?;
         Ok(command)
-    }
-
-    /// A sweep of an axis that the program never sees would show only noise.
-    fn check_axes_are_used(&self, wire: &WireCommand) -> Result<(), Mistake> {
-        let templates = || self.words.iter().chain(self.environment.iter().map(|(_, value)| value));
-        let mut names = entries(&wire.problem)
-            .iter()
-            .map(|(name, _)| name)
-            .chain(entries(&wire.parameters).iter().map(|(name, _)| name));
-        match names.find(|name| !templates().any(|template| template.reads(name))) {
-            Some(name) => Err(name
-                .mistake("the program never gets this value")
-                .with_help(format!("put {{{}}} in `run` or in `environment`", name.value))),
-            None => Ok(()),
-        }
     }
 
     fn job_at(&self, point: &Point) -> Result<CommandJob, Mistake> {

@@ -60,10 +60,13 @@ impl Kernel {
         let backends: Vec<Backend> = tested.sources.iter().map(|(backend, _)| *backend).collect();
         let description = axes.describe(name, "a kernel of this suite", &backends);
         let defaults = default_point(&description);
+        let defines = check_defines(wire, &defaults.parameters, &axes)?;
+        let arguments = check_arguments(name, wire, &axes, attachments)?;
+        let unread = axes.unread();
         let kernel = Self {
             default_parameters: defaults.parameters.clone(),
-            defines: check_defines(wire, &defaults.parameters, &axes)?,
-            arguments: check_arguments(name, wire, &axes, attachments)?,
+            defines,
+            arguments,
             work: WorkFormulas::check(&wire.flop, &wire.bytes, &axes)?,
             reference: wire
                 .reference
@@ -74,7 +77,19 @@ impl Kernel {
             tested,
         };
         kernel.job_at(&defaults)?;
+        unread.iter().try_for_each(|name| kernel.check_source_reads(name))?;
         Ok(kernel)
+    }
+
+    /// For an axis that no expression passes on.
+    fn check_source_reads(&self, name: &At<String>) -> Result<(), Mistake> {
+        let is_mentioned = self.tested.sources.iter().any(|(_, source)| source.mentions(name));
+        let help = match self.default_parameters.contains_key(&name.value) {
+            true if is_mentioned => return Ok(()),
+            true => "no source has a macro of exactly this name, and no expression uses it",
+            false => "use it in a shape, an argument, the launch or `defines`",
+        };
+        Err(name.mistake("the kernel never gets this value").with_help(help))
     }
 
     fn job_at(&self, point: &Point) -> Result<Box<dyn Job>, Mistake> {

@@ -44,10 +44,6 @@ impl Template {
         Ok(Self(pieces))
     }
 
-    pub fn reads(&self, name: &str) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Formula(formula) if formula.reads(name)))
-    }
-
     pub fn at(&self, point: &Point) -> Result<String, Mistake> {
         let text = |piece: &Piece| match piece {
             Piece::Text(text) => Ok(text.clone()),
