@@ -82,14 +82,14 @@ impl Bench {
         count: usize,
         sampling: &Sampling,
     ) -> Result<Vec<f64>, Failure> {
-        // `sync` takes a whole batch in one go, and a CPU's threads stay awake through one.
-        let staggers = self.stagger.is_some() && !job.quantity().is_signed();
+        let staggers = self.stagger.is_some() && job.wants_stagger();
+        // A CPU's threads stay awake through a batch.
         if sampling.rest == 0 && !staggers {
             return job.sample(self, count, sampling.cache);
         }
         let mut samples = Vec::with_capacity(count);
         for _ in 0..count {
-            if let Some(stagger) = &mut self.stagger {
+            if staggers && let Some(stagger) = &mut self.stagger {
                 stagger.pause();
             }
             let start = Instant::now();

@@ -50,6 +50,11 @@ pub trait Job {
         Quantity::Time
     }
 
+    /// Whether each sample on a GPU should begin at a random moment.
+    fn wants_stagger(&self) -> bool {
+        true
+    }
+
     /// Device memory, reference answers included.
     fn memory_bytes(&self) -> u64;
 

@@ -127,6 +127,11 @@ impl<R: Rig> Differencing<R> {
 }
 
 impl<R: Rig> Job for Differencing<R> {
+    /// A whole batch is queued in one go, and a stall is as likely in a baseline as in a test.
+    fn wants_stagger(&self) -> bool {
+        false
+    }
+
     fn work(&self) -> Work {
         Work::default()
     }
