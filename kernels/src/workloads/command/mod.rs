@@ -5,6 +5,8 @@ mod reading;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{LazyLock, mpsc};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use records::{Cache, Outcome, Quantity, Status, Work};
@@ -15,6 +17,8 @@ pub use reading::{Occurrence, Reading};
 use crate::{Bench, Failure, Job, Program};
 
 const OUTPUT_LIMIT_MIB: u64 = 64;
+/// From the end of a process to the end of its output.
+const LONGEST_DRAIN: Duration = Duration::from_secs(1);
 /// How much of the output's end explains a failure.
 const QUOTED_LINES: usize = 10;
 const QUOTED_LINE_CHARACTERS: usize = 200;
@@ -68,18 +72,22 @@ impl CommandJob {
             .current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
 
+        let (sender, printed) = mpsc::channel();
+        thread::spawn(move || sender.send(read_output(reader)));
+
         let start = Instant::now();
         let mut child = command.spawn()?;
         // It holds the pipe's writing ends, which would keep the output from ever ending.
         drop(command);
-        let mut bytes = Vec::new();
-        let limit = OUTPUT_LIMIT_MIB << 20;
-        if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            child.kill().and_then(|()| child.wait())?;
-            return Err(io::Error::other(format!("it prints more than {OUTPUT_LIMIT_MIB} MiB")));
-        }
         let (status, wall_time) = (child.wait()?, start.elapsed());
-        Ok(Finished { status, output: String::from_utf8_lossy(&bytes).into_owned(), wall_time })
+        // Whether the wall time should include a process left behind, only its author knows.
+        let patience = if self.reading.is_some() { Duration::MAX } else { LONGEST_DRAIN };
+        let output = printed.recv_timeout(patience).map_err(|_| {
+            io::Error::other(
+                "it ended, but left a process running that can still print. Wait for that process, or redirect its output",
+            )
+        })??;
+        Ok(Finished { status, output, wall_time })
     }
 
     fn run_once(&self) -> Result<f64, Failure> {
@@ -111,6 +119,17 @@ impl CommandJob {
             None => Ok(wall_time.as_secs_f64()),
         }
     }
+}
+
+/// Past the limit the pipe is closed, which ends a program that goes on printing.
+fn read_output(pipe: io::PipeReader) -> io::Result<String> {
+    static COLOUR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
+    let (mut bytes, limit) = (Vec::new(), OUTPUT_LIMIT_MIB << 20);
+    if pipe.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        return Err(io::Error::other(format!("it prints more than {OUTPUT_LIMIT_MIB} MiB")));
+    }
+    Ok(COLOUR.replace_all(&String::from_utf8_lossy(&bytes), "").into_owned())
 }
 
 fn quote_end(output: &str) -> String {

@@ -1,7 +1,10 @@
 //! The number that a program prints.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use records::Quantity;
-use regex::{Match, Regex};
+use regex::Regex;
 use serde::Deserialize;
 
 #[derive(Clone, Debug)]
@@ -25,57 +28,126 @@ pub enum Occurrence {
 impl Reading {
     pub fn of(&self, output: &str) -> Result<f64, String> {
         let pattern = &self.pattern;
-        let mut found =
-            pattern.captures_iter(output).filter_map(|all| Some((all.get(1)?, all.get(0)?.end())));
+        let mut found = self.captured(output);
         let chosen = if self.occurrence == Some(Occurrence::Last) {
             found.by_ref().last()
         } else {
             found.next()
         };
-        let (number, end) =
-            chosen.ok_or_else(|| format!("nothing in its output matches `{pattern}`"))?;
-        let text = number.as_str().trim();
+        let number = chosen.ok_or_else(|| format!("nothing in its output matches `{pattern}`"))?;
+        let text = &output[number.clone()];
         if self.occurrence.is_none()
-            && let Some((other, _)) = found.find(|(other, _)| other.as_str().trim() != text)
+            && let Some(other) = found.map(|other| &output[other]).find(|other| *other != text)
         {
             return Err(format!(
-                "`{pattern}` matches both {text} and {}. Narrow it, or set occurrence = \"first\" or \"last\"",
-                other.as_str()
+                "`{pattern}` matches both {text} and {other}. Narrow it, or set occurrence = \"first\" or \"last\""
             ));
         }
-        if is_cut_short(output, number, end) {
+        let value = self.parse(text).ok_or_else(|| {
+            let hint = if text.contains(',') {
+                ". For a program that follows the locale, set LC_ALL = \"C\" in `environment`"
+            } else {
+                ""
+            };
+            format!("`{pattern}` gave `{text}`, which is not a number above zero{hint}")
+        });
+        if is_part_of_longer(output, &number) {
             return Err(format!(
                 "`{pattern}` takes {text} out of a longer number. Capture all of it, as (\\S+) does"
             ));
         }
-        // Fortran writes the exponent of a double with a D.
-        match text.replace(['D', 'd'], "e").parse::<f64>() {
-            Ok(value) if value.is_finite() && value > 0.0 => Ok(value * self.scale),
-            _ => Err(format!("`{pattern}` gave `{text}`, which is not a number above zero")),
+        match doubtful_marks(output, &number).find(|mark| !self.spells_out(output, mark, &number)) {
+            Some(mark) => Err(format!(
+                "`{pattern}` takes {text} out of what may be a longer number. Capture all of it, or, if `{}` separates two, put it in the pattern",
+                &output[mark]
+            )),
+            None => value,
         }
+    }
+
+    /// Where the group matches, without the spaces around it.
+    fn captured(&self, output: &str) -> impl Iterator<Item = Range<usize>> {
+        self.pattern.captures_iter(output).filter_map(|all| {
+            let group = all.get(1)?;
+            let start = group.end() - group.as_str().trim_start().len();
+            Some(start..start + group.as_str().trim().len())
+        })
+    }
+
+    /// Whether the pattern needs this mark, and not just any character, to find the number.
+    fn spells_out(&self, output: &str, mark: &Range<usize>, number: &Range<usize>) -> bool {
+        let mut changed = output.to_owned();
+        changed.replace_range(mark.clone(), &"#".repeat(mark.len()));
+        self.captured(&changed).all(|found| found != *number)
+    }
+
+    fn parse(&self, text: &str) -> Option<f64> {
+        // Fortran writes the exponent of a double with a D.
+        let plain = text.replace(['D', 'd'], "e").parse::<f64>().ok();
+        let is_seconds = self.quantity == Quantity::Time && self.scale == 1.0;
+        let value = plain.or_else(|| clock_seconds(text).filter(|_| is_seconds))?;
+        (value.is_finite() && value > 0.0).then_some(value * self.scale)
     }
 }
 
-/// `[\d.]+` takes 1.5 from 1.5e-3, and `.*(\d+)` takes 5 from 125. A comma that the pattern does
-/// not spell out may be a decimal or a thousands mark.
-fn is_cut_short(output: &str, number: Match<'_>, match_end: usize) -> bool {
-    let (before, after) =
-        (&output.as_bytes()[..number.start()], &output.as_bytes()[number.end()..]);
-    let starts_late = matches!(
-        before,
-        [.., b'0'..=b'9'] | [.., b'0'..=b'9', b'.'] | [.., b'0'..=b'9', b'e' | b'E', b'+' | b'-']
-    );
-    let ends_early = matches!(
-        after,
-        [b'0'..=b'9', ..]
-            | [b'.', b'0'..=b'9', ..]
-            | [b'e' | b'E' | b'd' | b'D', b'+' | b'-', b'0'..=b'9', ..]
-            | [b'e' | b'E', b'0'..=b'9', ..]
-    );
-    let ends_at_comma = match_end == number.end()
-        && !number.as_str().contains('.')
-        && matches!(after, [b',', b'0'..=b'9', ..]);
-    (starts_late && !number.as_str().starts_with(' ')) || ends_early || ends_at_comma
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
+}
+
+/// `1:02.5` or `1:00:02` as GNU time prints them, and `1m2.5s` as a shell does.
+fn clock_seconds(text: &str) -> Option<f64> {
+    static CLOCK: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^(\d+(:\d\d){1,2}(\.\d+)?|(\d+h ?)?\d+m ?\d+(\.\d+)?s?)$"));
+    let mut parts = CLOCK.find(text)?.as_str().trim_end_matches('s').split([':', 'h', 'm']);
+    parts.try_fold(0.0, |total, part| Some(60.0 * total + part.trim().parse::<f64>().ok()?))
+}
+
+/// A number between `⟦` and `⟧`, with the text next to it.
+fn surroundings(output: &str, number: &Range<usize>) -> String {
+    const REACH_BYTES: usize = 24;
+    let start = output.floor_char_boundary(number.start.saturating_sub(REACH_BYTES));
+    let end = output.floor_char_boundary(number.end + REACH_BYTES);
+    let (before, after) = (&output[start..number.start], &output[number.end..end]);
+    format!("{before}⟦{}⟧{after}", &output[number.clone()])
+}
+
+/// `[\d.]+` takes 1.5 from 1.5e-3, and `.*(\d+)` takes 5 from 125.
+fn is_part_of_longer(output: &str, number: &Range<usize>) -> bool {
+    static LONGER: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?x)
+              \d ⟦ | ⟧ \d                                                # digits
+            | (^|[^.]) \. ⟦ | ⟧ \. \d                                    # a point
+            | \d \.? [eEdD] [+-]? ⟦ | ⟧ [eEdD] [+-]? \d                  # an exponent
+            | (^|[\s=:(]) [-−] ⟦                                         # a sign
+            | [1-9] \d* (h\x20?\d+)? m \x20? ⟦ [\d.]+ ⟧ s | ⟧ m \x20? [\d.]+ s  # minutes",
+        )
+    });
+    LONGER.is_match(&surroundings(output, number))
+}
+
+/// The marks beside a number that may join it to more digits, as in `1,234.5`, `0,5` and `1:02.5`,
+/// or may only part two columns.
+fn doubtful_marks(output: &str, number: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    static BEFORE: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?x)
+              \d [,'’\u{a0}\u{202f}] ⟦ \d{3} [.⟧]  # thousands
+            | \d , ⟦ \d+ ⟧                         # decimals
+            | [1-9] [\d:]* : ⟦ \d\d [.:⟧]          # minutes",
+        )
+    });
+    static AFTER: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"⟦[\d:]+⟧([,'’\u{a0}\u{202f}]\d|:\d\d)"));
+    let text = surroundings(output, number);
+    let width = |mark: Option<char>| mark.map_or(0, char::len_utf8);
+    let before = number.start - width(output[..number.start].chars().next_back())..number.start;
+    let after = number.end..number.end + width(output[number.end..].chars().next());
+    BEFORE
+        .is_match(&text)
+        .then_some(before)
+        .into_iter()
+        .chain(AFTER.is_match(&text).then_some(after))
 }
 
 #[cfg(test)]
@@ -94,7 +166,34 @@ mod tests {
         {
             assert_eq!(read(r"t:\s*(\S+)", None, output), Ok(value));
         }
-        assert_eq!(read(r"^add,\d+,(\d+),", None, "add,64,12,3"), Ok(12.0));
+        for (output, value) in [
+            ("t: 1:02.50", 62.5),
+            ("t: 2:00:02", 7202.0),
+            ("t: 1m2.500s", 62.5),
+            ("t: 1h1m1s", 3661.0),
+        ] {
+            assert_eq!(read(r"t: (\S+)", None, output), Ok(value));
+        }
+    }
+
+    #[test]
+    fn a_neighbouring_column_is_no_part_of_the_number() {
+        let cases = [
+            (r"^add,\d+,(\d+),", "add,64,12,3", 12.0),
+            (r",([\d.]+)$", "add,64,234.5", 234.5),
+            (r"([\d.]+)$", "add,64,34.5", 34.5),
+            (r"add,([\d.]+)", "add,1.234,5", 1.234),
+            (r"([\d.]+) s", "threads 8 234.5 s", 234.5),
+            (r"rank \d+:([\d.]+)", "rank 3:12.5", 12.5),
+            (r"([\d.]+)s", "real 0m2.500s", 2.5),
+            (r"([\d.]+)$", "Elapsed 0:02.50", 2.5),
+            (r"(\d+) s", "time.....12 s", 12.0),
+            (r"(\d+) s", "size-1 run-12 s", 12.0),
+            (r"t\d( +\d+)", "t1  12", 12.0),
+        ];
+        for (pattern, output, value) in cases {
+            assert_eq!(read(pattern, None, output), Ok(value), "{pattern}");
+        }
     }
 
     #[test]
@@ -106,11 +205,25 @@ mod tests {
             (r"t.*(\d+) ms", "t: 125 ms"),
             (r"(\d+) ms", "t: 1.25 ms"),
             (r"([\d.]+) s", "t: 1.5e-03 s"),
+            (r"([\d.]+) s", "t: 1.5D-03 s"),
+            (r"([\d.]+) s", "t: 1,234.5 s"),
+            (r"t: .*?([\d.]+) s", "t: 1,234.5 s"),
+            (r"([\d.]+) s", "t: 1'234.5 s"),
+            (r"([\d.]+) s", "t: 1\u{202f}234.5 s"),
+            (r"([\d.]+) s", "t: 1,5 s"),
+            (r"(\d+) s", "t: .5 s"),
+            (r"([\d.]+) s", "t: -1.5 s"),
+            (r"([\d.]+)$", "Elapsed 1:02.50"),
+            (r"([\d.]+)$", "Elapsed 1:00:02"),
+            (r"Elapsed ([\d.]+)", "Elapsed 1:02.50"),
+            (r"([\d.]+)s", "real 1m2.500s"),
+            (r"\d+m([\d.]+)s", "real 10m2.500s"),
+            (r"real (\d+)", "real 1m2.500s"),
         ];
         for (pattern, output) in cases {
             assert!(
                 read(pattern, None, output).unwrap_err().contains("longer number"),
-                "{pattern}"
+                "{pattern} {output}"
             );
         }
     }
