@@ -56,7 +56,8 @@ fn a_search_finds_the_highest_rate_and_claims_no_device() {
     let search = "search = { strategies = ['exhaustive'], budgets = [5], seeds = 1 }";
     scratch.measure(&suite(keys, search)).exits(0);
     let report = scratch.run(&["report", "run", "--format", "markdown"]).prints("| 100 | x=3 |");
-    assert!(!report.stdout.contains("CPU only"));
+    assert!(!report.stdout.contains("CPU only") && !report.stdout.contains("Time (GB/s)"));
+    scratch.run(&["tune", "run"]).exits(0).prints("Rate (GB/s)").prints("cannot be tested");
 }
 
 #[test]
@@ -68,6 +69,7 @@ fn a_rate_keeps_its_unit() {
     let result = &scratch.open("run").cases[0];
     assert_eq!(result.case.quantity, Quantity::Rate { unit: "MFLOP/s".to_owned() });
     assert_eq!(result.value(), Some(1250.5));
+    scratch.run(&["tune", "run"]).exits(2).says("holds no search");
 }
 
 #[test]
@@ -75,6 +77,29 @@ fn with_no_pattern_the_wall_clock_is_read() {
     let scratch = Scratch::bare();
     scratch.measure(&suite("run = ['/bin/sleep', 0.05]", "")).exits(0);
     assert!(scratch.open("run").cases[0].value().unwrap() >= 0.05);
+}
+
+#[test]
+fn a_process_left_behind_is_never_in_a_wall_time() {
+    let scratch = Scratch::bare();
+    let keys = "run = ['/bin/sh', '-c', '/bin/sleep 30 &']";
+    scratch.measure(&suite(keys, "")).exits(1).says("left a process running");
+    assert_eq!(scratch.open("run").cases[0].value(), None);
+}
+
+#[test]
+fn colours_are_no_part_of_the_output() {
+    let scratch = Scratch::bare();
+    scratch.write("printed", "Time: \x1b[1;32m1.5\x1b[0m");
+    let keys = r"run = ['/bin/cat', 'printed']
+        time = { pattern = 'Time: \D*([\d.]+)', unit = 's' }";
+    scratch.measure(&suite(keys, "")).exits(0);
+    assert_eq!(scratch.open("run").cases[0].value(), Some(1.5));
+}
+
+#[test]
+fn endless_output_is_refused() {
+    Scratch::bare().measure(&suite("run = ['/usr/bin/yes']", "")).exits(1).says("more than 64 MiB");
 }
 
 #[test]

@@ -31,10 +31,13 @@ fn each_best<T>(run: &Run, present: impl FnOnce(&Study<'_>, Vec<Best<'_>>) -> T)
 
 impl Best<'_> {
     fn verdict(&self) -> &'static str {
+        let estimate = self.scenario.gain.and_then(|gain| gain.estimate().ok());
+        let lacks_interval = estimate.is_some_and(|gain| gain.interval.is_err());
         match self.scenario.gain.map(|gain| gain.difference) {
             _ if self.winner.case.is_default => "is the default",
             Some(Difference::Larger) => "faster than the default",
             Some(Difference::Equivalent) => "the same as the default",
+            Some(_) if lacks_interval => "cannot be tested: too few rounds, or they do not vary",
             Some(_) => "not shown to be faster",
             None => "the default did not run",
         }
@@ -44,8 +47,9 @@ impl Best<'_> {
 pub fn text(run: &Run) -> String {
     each_best(run, |study, bests| {
         let devices = distinct(bests.iter().map(|best| best.winner.device().to_owned()));
+        let figure = cells::figure_heading(bests.iter().map(|best| best.winner));
         let columns =
-            ["Experiment", "Variant", "Back end", "Problem", "Best", "Time", "Gain", "Verdict"];
+            ["Experiment", "Variant", "Back end", "Problem", "Best", figure, "Gain", "Verdict"];
         let mut table =
             Table::new("best", format!("The best configurations on {}", listed(&devices)), columns);
         for best in &bests {

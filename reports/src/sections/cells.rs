@@ -2,9 +2,10 @@
 
 use analysis::stats::{Estimate, Stat};
 use analysis::study::{CaseSummary, Pick, Speedup};
-use records::Status;
+use records::{Quantity, Status};
 
 use crate::model::{Cell, Number, Tone, Unit};
+use crate::wording::distinct;
 
 pub(crate) fn number(estimate: Estimate, unit: Unit) -> Number {
     let interval = estimate.interval.ok().map(|interval| (interval.low, interval.high));
@@ -14,6 +15,21 @@ pub(crate) fn number(estimate: Estimate, unit: Unit) -> Number {
 /// The figure to quote for a case, in its own unit.
 pub(crate) fn figure(summary: &CaseSummary) -> Option<Number> {
     Some(number(summary.estimate?, Unit::of(&summary.case.quantity)))
+}
+
+/// What heads a column of these cases' figures.
+pub(crate) fn figure_heading<'a>(
+    cases: impl IntoIterator<Item = &'a CaseSummary<'a>>,
+) -> &'static str {
+    let word = |summary: &CaseSummary| match summary.case.quantity {
+        Quantity::Time => "Time",
+        Quantity::TimeDifference | Quantity::CycleDifference => "Cost",
+        Quantity::Rate { .. } => "Rate",
+    };
+    match distinct(cases.into_iter().map(word))[..] {
+        [only] => only,
+        _ => "Result",
+    }
 }
 
 /// [`figure`] without its interval.

@@ -1,7 +1,7 @@
 //! The cases of one experiment of one run, and the words that introduce them.
 
 use analysis::study::{CaseSummary, Study, group};
-use records::{Quantity, Stage, describe};
+use records::{Stage, describe};
 
 use super::factors::{Factor, Factors, cache_state, implementations};
 use super::labels;
@@ -68,11 +68,7 @@ impl<'a> Experiment<'a> {
 
     /// What the figure of its first case is.
     pub fn measure(&self) -> &'static str {
-        match self.cases[0].case.quantity {
-            Quantity::Time => "Time",
-            Quantity::TimeDifference | Quantity::CycleDifference => "Cost",
-            Quantity::Rate { .. } => "Rate",
-        }
+        super::cells::figure_heading([self.cases[0]])
     }
 
     /// ` on NVIDIA H100`, for captions: a table lifted into a paper must still name its device.

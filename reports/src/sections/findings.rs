@@ -12,7 +12,7 @@ use super::quoting::{among, device, implementation, problem};
 use super::search::{BASELINE, FEATURED, main_budget};
 use super::verdicts::{tally, word};
 use crate::model::{Block, Headline, Number, Section, Unit, counted};
-use crate::wording::joined;
+use crate::wording::{distinct, joined};
 
 /// More are left to their sections.
 const MOST_OF_A_KIND: usize = 6;
@@ -87,7 +87,8 @@ impl Findings {
                 let workload = &speedup.subject.summary.case.workload;
                 let label = format!(
                     "{workload}: largest gain over the {} ({}{})",
-                    joined([speedup.baseline.summary.case.variant.clone(), "default".into()], " "),
+                    distinct([speedup.baseline.summary.case.variant.clone(), "default".into()])
+                        .join(" "),
                     implementation(speedup.subject.summary),
                     among(speedup.subject),
                 );

@@ -2,7 +2,7 @@
 
 use analysis::study::{Efficiency, Study, Task, group};
 
-use super::cells::{bare_figure, best_of, number};
+use super::cells::{bare_figure, best_of, figure_heading, number};
 use super::quoting::{Rows, device, problem};
 use super::{ceilings, portability, verdicts};
 use crate::model::{Axis, Bars, Figure, Number, Panel, Scale, Section, Table, Unit};
@@ -44,7 +44,8 @@ fn speedups(subject: &str, tasks: &[&Task]) -> Table {
          variant's own. The interval allows for a setting being the best of several.",
         rows.shared
     );
-    let columns = rows.columns(["Best of", "Time", "Default", "Speedup", "Verdict"]);
+    let figure = figure_heading(speedups.iter().map(|speedup| speedup.subject.summary));
+    let columns = rows.columns(["Best of", figure, "Default", "Speedup", "Verdict"]);
     let mut table = Table::new(format!("{} speedups", tasks[0].subject()), caption, columns);
     for speedup in speedups {
         let results =
@@ -68,7 +69,8 @@ fn efficiency_table(subject: &str, tasks: &[&Task]) -> Table {
         "Application efficiency of {subject}{}: the best time of a problem over each implementation's.",
         rows.shared
     );
-    let columns = rows.columns(["Setting", "Best of", "Time", "Efficiency"]);
+    let figure = figure_heading(efficiencies.iter().map(|efficiency| efficiency.pick.summary));
+    let columns = rows.columns(["Setting", "Best of", figure, "Efficiency"]);
     let mut table = Table::new(format!("{} efficiency", tasks[0].subject()), caption, columns);
     for efficiency in efficiencies {
         let summary = efficiency.pick.summary;

@@ -34,12 +34,18 @@ pub struct Arguments {
 
 pub fn execute(path: PathBuf, arguments: super::Arguments) -> anyhow::Result<Exit> {
     let format = arguments.format;
-    let run =
-        if records::is_run_folder(&path) { Run::open(&path)? } else { search(path, arguments)? };
-    ensure!(
-        !run.searches.is_empty(),
-        "there was nothing to tune: no experiment has more than one valid setting of its parameters. Give one a `space`"
-    );
+    let (run, why_no_search) = if records::is_run_folder(&path) {
+        (
+            Run::open(&path)?,
+            "this run holds no search. Tune its suite, or see the best of a sweep in its report",
+        )
+    } else {
+        (
+            search(path, arguments)?,
+            "there was nothing to tune: no experiment has more than one valid setting of its parameters. Give one a `space`",
+        )
+    };
+    ensure!(!run.searches.is_empty(), why_no_search);
     print(&match format {
         Format::Text => reports::best::text(&run),
         Format::Json => reports::best::json(&run),
