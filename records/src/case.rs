@@ -38,6 +38,9 @@ pub struct Case {
     /// Hash of the device source, the flags that it was compiled with, and the user's input files.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub source_hash: String,
+    /// Hash of the array files of a user's kernel. Unlike its source, they decide what is computed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub data_hash: String,
     /// How many rounds the plan asks for.
     pub planned_rounds: u32,
 }

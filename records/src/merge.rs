@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::{Manifest, Run, Session};
+use crate::{CaseResult, Manifest, Run, Session};
 
 /// A run, and what to call it in messages.
 pub type Part = (String, Run);
@@ -48,10 +48,19 @@ fn faults(parts: &[Part]) -> Vec<String> {
     };
     let mut faults = Vec::new();
     let (mut shard_owners, mut case_owners) = (BTreeMap::new(), HashMap::new());
+    let mut first_data = HashMap::new();
     for (name, run) in parts {
+        let other_data = run.cases.iter().find_map(|CaseResult { case, .. }| {
+            let (hash, owner) = first_data.entry(&case.workload).or_insert((&case.data_hash, name));
+            (**hash != case.data_hash).then_some((&case.workload, *owner))
+        });
         if let Some(difference) = difference(&first.manifest, &run.manifest) {
             faults
                 .push(format!("{name} is foreign: it has another {difference} than {first_name}"));
+        } else if let Some((workload, earlier)) = other_data {
+            faults.push(format!(
+                "{name} is foreign: `{workload}` has other array files than in {earlier}"
+            ));
         } else if let Some(shard) = &run.manifest.shard
             && let Some(earlier) = shard_owners.insert(shard.index, name)
         {

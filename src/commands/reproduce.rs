@@ -95,6 +95,10 @@ fn environment(run: &Run) -> BTreeMap<String, String> {
             ("compiler", compiler.unwrap_or_default()),
         ];
         facts.extend(own.map(|(name, value)| (format!("{target} {name}"), value)));
+        if !result.case.data_hash.is_empty() {
+            let name = format!("array files of {}", result.case.workload);
+            facts.insert(name, result.case.data_hash.clone());
+        }
     }
     facts
 }

@@ -196,6 +196,7 @@ pub(crate) fn setup_changes(base: (&Run, &Case), new: (&Run, &Case)) -> Vec<Stri
             ),
             ("driver", device.driver.clone()),
             ("card", device.uuid.clone()),
+            ("array files", case.data_hash.clone()),
             (
                 "compiler",
                 compiler.map(|it| format!("{} {}", it.name, it.version)).unwrap_or_default(),

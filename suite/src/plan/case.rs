@@ -12,7 +12,7 @@ use crate::online::{Mode, OnlineRun};
 
 #[derive(Clone)]
 pub struct PlannedCase {
-    /// Its `setup` and `source_hash` are the runner's to fill in.
+    /// Its `setup` and its hashes are the runner's to fill in.
     pub case: Case,
     pub(crate) point: Point,
     pub(crate) workload: Arc<dyn Workload>,

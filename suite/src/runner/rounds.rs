@@ -81,8 +81,12 @@ impl Runner<'_> {
         };
         let inputs: Vec<_> =
             planned.workload.input_files(&planned.point).into_iter().map(hash_once).collect();
+        // A command's files are its code.
+        let has_data = !inputs.is_empty() && target != kernels::Target::Command;
+        let data_hash = if has_data { hash_of(&inputs) } else { String::new() };
         let source_hash = hash_of(&(HOST_SOURCE_HASH, &keys, inputs));
-        let index = self.ledger().enter(Case { source_hash, ..planned.case.clone() }, &setup)?;
+        let index =
+            self.ledger().enter(Case { source_hash, data_hash, ..planned.case.clone() }, &setup)?;
         Ok(Entered { planned, index, keys })
     }
 
