@@ -115,7 +115,8 @@ fn tune_gives_the_best_configuration_with_its_gain() {
     let header = scratch.run(&["tune", "run", "--format", "header"]).exits(0);
     header
         .prints("#define TUNED_MY____KERNEL_MICROSECONDS (250.0)\n")
-        .prints("#define TUNED_MY____KERNEL_FAULT \"none\"\n");
+        .prints("#define TUNED_MY____KERNEL_FAULT \"none\"\n")
+        .prints("#define TUNED_MY____KERNEL_FAULT_BARE none\n");
 }
 
 #[test]

@@ -18,11 +18,14 @@ pub fn header(run: &Run) -> String {
             text += &comment(best);
             let prefix = prefix(best.winner, &bests);
             for (parameter, value) in &best.winner.case.parameters {
-                let mut name = identifier(&format!("TUNED_{prefix}_{parameter}"));
-                while !taken.insert(name.clone()) {
-                    name.push('_');
+                let bare = bare_words(value).map(|words| ("_BARE", words.to_owned()));
+                for (suffix, value) in std::iter::once(("", literal(value))).chain(bare) {
+                    let mut name = identifier(&format!("TUNED_{prefix}_{parameter}{suffix}"));
+                    while !taken.insert(name.clone()) {
+                        name.push('_');
+                    }
+                    text += &format!("#define {name} {value}\n");
                 }
-                text += &format!("#define {name} {}\n", literal(value));
             }
         }
         text
@@ -59,6 +62,12 @@ fn prefix(winner: &CaseSummary<'_>, bests: &[Best<'_>]) -> String {
 
 fn identifier(words: &str) -> String {
     words.to_ascii_uppercase().replace(|character: char| !character.is_ascii_alphanumeric(), "_")
+}
+
+/// A type or a name, as a user's kernel got it. Any other text could be code, and stays a string.
+fn bare_words(value: &Value) -> Option<&str> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" _:".contains(&byte);
+    value.as_text().filter(|text| text.bytes().all(is_plain))
 }
 
 fn literal(value: &Value) -> String {
