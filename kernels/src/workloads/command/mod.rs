@@ -18,10 +18,13 @@ use crate::{Bench, Failure, Job, Program};
 
 const OUTPUT_LIMIT_MIB: u64 = 64;
 /// From the end of a process to the end of its output.
-const LONGEST_DRAIN: Duration = Duration::from_secs(1);
+const LONGEST_DRAIN: Duration = Duration::from_millis(250);
 /// How much of the output's end explains a failure.
 const QUOTED_LINES: usize = 10;
 const QUOTED_LINE_CHARACTERS: usize = 200;
+
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
 
 pub struct CommandJob {
     /// A name on `PATH`, or a path from `folder`.
@@ -80,13 +83,13 @@ impl CommandJob {
         // It holds the pipe's writing ends, which would keep the output from ever ending.
         drop(command);
         let (status, wall_time) = (child.wait()?, start.elapsed());
-        // Whether the wall time should include a process left behind, only its author knows.
-        let patience = if self.reading.is_some() { Duration::MAX } else { LONGEST_DRAIN };
-        let output = printed.recv_timeout(patience).map_err(|_| {
+        // Whether a process left behind is part of the work, only its author knows.
+        let bytes = printed.recv_timeout(LONGEST_DRAIN).map_err(|_| {
             io::Error::other(
                 "it ended, but left a process running that can still print. Wait for that process, or redirect its output",
             )
         })??;
+        let output = COLOUR.replace_all(&String::from_utf8_lossy(&bytes), "").into_owned();
         Ok(Finished { status, output, wall_time })
     }
 
@@ -122,14 +125,12 @@ impl CommandJob {
 }
 
 /// Past the limit the pipe is closed, which ends a program that goes on printing.
-fn read_output(pipe: io::PipeReader) -> io::Result<String> {
-    static COLOUR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[mK]").expect("the pattern is valid"));
+fn read_output(pipe: io::PipeReader) -> io::Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), OUTPUT_LIMIT_MIB << 20);
     if pipe.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(io::Error::other(format!("it prints more than {OUTPUT_LIMIT_MIB} MiB")));
     }
-    Ok(COLOUR.replace_all(&String::from_utf8_lossy(&bytes), "").into_owned())
+    Ok(bytes)
 }
 
 fn quote_end(output: &str) -> String {

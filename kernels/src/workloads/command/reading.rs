@@ -116,11 +116,14 @@ fn is_part_of_longer(output: &str, number: &Range<usize>) -> bool {
     static LONGER: LazyLock<Regex> = LazyLock::new(|| {
         regex(
             r"(?x)
-              \d ⟦ | ⟧ \d                                                # digits
-            | (^|[^.]) \. ⟦ | ⟧ \. \d                                    # a point
-            | \d \.? [eEdD] [+-]? ⟦ | ⟧ [eEdD] [+-]? \d                  # an exponent
-            | (^|[\s=:(]) [-−] ⟦                                         # a sign
-            | [1-9] \d* (h\x20?\d+)? m \x20? ⟦ [\d.]+ ⟧ s | ⟧ m \x20? [\d.]+ s  # minutes",
+              \d ⟦ | ⟧ \d                                                   # digits
+            | (^|[^.]) \. ⟦ | ⟧ \. \d                                       # a point
+            | (\d\.|\.\d+|\b\d+) [eEdD] [+-]? ⟦\d+⟧ | ⟧ [eEdD] [+-]? \d     # an exponent
+            | (^|[\s=:(]) [-−] ⟦                                            # a sign
+            | [1-9] \d* (h|(h\x20?\d+)?m(in)?) \x20? ⟦ [\d.]+ ⟧ \x20? s     # minutes before
+            | ⟧ (h|m|min) \x20? [\d.]+ \x20? (s|m)                          # seconds after
+            | [1-9] [\d:]* : ⟦ [\d.]+ ⟧ elapsed                             # GNU time's minutes
+            | [1-9] \d* - ⟦ \d\d :                                          # Slurm's days",
         )
     });
     LONGER.is_match(&surroundings(output, number))
@@ -133,7 +136,7 @@ fn doubtful_marks(output: &str, number: &Range<usize>) -> impl Iterator<Item = R
         regex(
             r"(?x)
               \d [,'’\u{a0}\u{202f}] ⟦ \d{3} [.⟧]  # thousands
-            | \d , ⟦ \d+ ⟧                         # decimals
+            | \d , ⟦ \d+ [⟧eEdD]                   # decimals
             | [1-9] [\d:]* : ⟦ \d\d [.:⟧]          # minutes",
         )
     });
@@ -189,6 +192,7 @@ mod tests {
             (r"([\d.]+)$", "Elapsed 0:02.50", 2.5),
             (r"(\d+) s", "time.....12 s", 12.0),
             (r"(\d+) s", "size-1 run-12 s", 12.0),
+            (r"conv2d-([\d.]+)", "conv2d-15", 15.0),
             (r"t\d( +\d+)", "t1  12", 12.0),
         ];
         for (pattern, output, value) in cases {
@@ -219,6 +223,12 @@ mod tests {
             (r"([\d.]+)s", "real 1m2.500s"),
             (r"\d+m([\d.]+)s", "real 10m2.500s"),
             (r"real (\d+)", "real 1m2.500s"),
+            (r"([\d.e+-]+) s,", "kopiert, 3,1245e-05 s,"),
+            (r"\d+:([\d.]+)elapsed", "1:02.50elapsed"),
+            (r"([\d.]+)s", "1min 2.5s"),
+            (r"([\d.]+)s", "1h 2.5s"),
+            (r"([\d.]+) s", "1m 2.5 s"),
+            (r"([\d:]+)$", "1-02:03:04"),
         ];
         for (pattern, output) in cases {
             assert!(
