@@ -71,6 +71,11 @@ pub trait Job {
         self.validate(bench, outcome)
     }
 
+    /// A buffer that must be filled again before each run, which [`Job::repeat`] does not do.
+    fn consumed_buffer(&self) -> Option<&str> {
+        None
+    }
+
     /// Runs `count` times back to back, as an application would.
     fn repeat(&mut self, bench: &mut Bench, count: usize) -> Result<(), Failure> {
         self.sample(bench, count, Cache::Warm).map(drop)

@@ -14,6 +14,7 @@ const BODY: &str = "
   if (fault == 3 && i == 5) found[i + 1] = keys[i + 1];
   if (fault == 4 && i == 0) { const int first = keys[0]; keys[0] = keys[5]; keys[5] = first; }
   if (fault == 5 && i == 5) x[i + 1] *= 2;
+  if (fault == 6 && i == 5) *(char*)&x[i + 1] = 0;
 }";
 
 const PARAMETERS: &str = "float* x, int* keys, int* table, int* found, int fault";
@@ -78,9 +79,10 @@ fn assert_hidden_faults_are_found(backend: &str) {
         "past the end of `found`",
         "changed its input `keys`",
         "past the end of `x`",
+        "past the end of `x`",
     ];
-    let found = faults_found(backend, BODY, "[0, 1, 2, 3, 4, 5]");
-    assert_eq!((found.len(), &found[0]), (6, &None));
+    let found = faults_found(backend, BODY, "[0, 1, 2, 3, 4, 5, 6]");
+    assert_eq!((found.len(), &found[0]), (7, &None));
     for (message, cause) in found[1..].iter().zip(causes) {
         assert!(message.as_ref().is_some_and(|text| text.contains(cause)), "{cause}: {message:?}");
     }

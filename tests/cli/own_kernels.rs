@@ -60,6 +60,7 @@ fn mistakes_are_shown_at_their_line() {
         ("shape = \"n\"", "shape = \"n\", value = 1", 12, "a scalar with only"),
         ("shape = \"n\"", "shape = \"n\", random = [1, 0]", 12, "above the first"),
         ("BLOCK = 256", "BLOCK = 256, UNROL = 2", 6, "no source has a macro"),
+        ("flop = \"n\"", "defines = { LENGHT = 'n' }", 9, "no source has a macro"),
         ("n = 16777216", "n = 16777216, depth = 2", 5, "never gets this value"),
         (", output = true", "", 1, "no output to check"),
         ("reference =", "# reference =", 14, "right answer"),
@@ -75,6 +76,16 @@ fn mistakes_are_shown_at_their_line() {
             .says(cause)
             .says(&format!("suite.toml:{line}:"));
     }
+}
+
+#[test]
+fn a_kernel_that_uses_up_its_input_is_not_tuned_online() {
+    let scratch = Scratch::bare();
+    let online = ("suite.toml", "sweep =", "online = { launches = 100 }\nspace =");
+    example_with(&scratch, &[online]);
+    scratch.run(&["check", "suite.toml"]).exits(0);
+    example_with(&scratch, &[online, ("suite.toml", "output = true", "output = true, fill = 0")]);
+    scratch.run(&["check", "suite.toml"]).exits(2).says("`c` must be filled again");
 }
 
 #[test]
@@ -272,6 +283,26 @@ fn assert_files_give_inputs_and_answers(backend: &str) {
     scratch.write("x.npy", npy("<f4", "False", "(6,)", [0; 24]));
     scratch.run(&["run", "suite.toml", "--backend", backend, "--out", "run", "--resume"]).exits(1);
     assert!(scratch.open("run").cases.iter().all(|result| result.status() == Status::WrongAnswer));
+}
+
+#[test]
+#[ignore = "needs DPC++ with a device"]
+fn other_data_is_never_taken_for_the_same() {
+    let scratch = Scratch::with_toolchains();
+    let two = "measure.rounds = 2\nbackends = 'sycl:icpx'\n[[experiment]]\nname = 'second'\nworkload = 'vector-add'\nproblem.n = 5\nmeasure.rounds = 2\nbackends = 'sycl:icpx'";
+    let changes = [
+        ("suite.toml", "n = 16777216", "n = 6"),
+        ("suite.toml", "shape = \"n\"", "file = 'a.npy'"),
+        ("suite.toml", "sweep = { PER_THREAD = [1, 4] }", two),
+    ];
+    example_with(&scratch, &changes);
+    for (byte, shard, folder) in [(1, "1/2", "one"), (2, "2/2", "two")] {
+        scratch.write("a.npy", npy("<f4", "False", "(6,)", [byte; 24]));
+        scratch.run(&["run", "suite.toml", "--shard", shard, "--out", folder]).exits(0);
+    }
+    scratch.run(&["merge", "one", "two", "--out", "both"]).exits(2).says("other array files");
+    let repeat = scratch.run(&["reproduce", "one", "--out", "again"]);
+    repeat.prints("array files of vector-add: ").prints("array files: ");
 }
 
 #[test]

@@ -149,7 +149,7 @@ pub fn compile(path: &Path, toolchain: &Toolchain, program: &Program) -> Result<
         _ if result.result().is_ok() => Ok(cubin),
         "" => Err(Failure::compile(format!("NVRTC failed: {result:?}"))),
         log if log.contains("open source file") => Err(Failure::compile(format!(
-            "{}\nNVRTC has no C++ standard library. For a source that needs one, choose `cuda:nvcc`",
+            "{}\nIf that file is of the C++ standard library, which NVRTC lacks, choose `cuda:nvcc`",
             tool::compiler_failure(log).message
         ))),
         log => Err(tool::compiler_failure(log)),

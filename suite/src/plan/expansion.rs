@@ -194,6 +194,12 @@ impl<'a> Expansion<'a> {
         let job = experiment.workload.job(&untuned).map_err(|rule| {
             self.mistake("the default parameters are not valid, so nothing can run untuned", &rule)
         })?;
+        if let Some(buffer) = job.consumed_buffer() {
+            let message = format!(
+                "online tuning launches back to back, but `{buffer}` must be filled again before each launch"
+            );
+            return Err(self.mistake(&message, "use `search` for this kernel"));
+        }
         let mut candidates = Vec::new();
         self.each_valid(implementation, defaults, |this, point, _| {
             if candidates.len() == MAX_CANDIDATES {

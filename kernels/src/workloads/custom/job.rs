@@ -151,6 +151,10 @@ impl Job for CustomJob {
         self.array.activate(bench, outcome)
     }
 
+    fn consumed_buffer(&self) -> Option<&str> {
+        self.updated.first().map(|id| self.array.buffers[id.0].name.as_str())
+    }
+
     fn repeat(&mut self, bench: &mut Bench, count: usize) -> Result<(), Failure> {
         self.array.repeat(bench, count)
     }

@@ -16,6 +16,11 @@ static LOCAL_INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)"([^"\n]+)""#).expect("the pattern is valid")
 });
 
+static LITERAL_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#""(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])'|//.*|(?s:/\*.*?\*/)"#)
+        .expect("the pattern is valid")
+});
+
 #[derive(Clone, Debug)]
 pub struct Source {
     language: Language,
@@ -58,14 +63,13 @@ impl Source {
         Ok(Self { language, files })
     }
 
-    /// Whether the name occurs at all, which is as much as can be known without a compiler.
+    /// Whether the name occurs in the code, or may be pasted together there, which is as much as
+    /// can be known without a compiler.
     pub fn mentions(&self, name: &str) -> bool {
         self.files.iter().any(|file| {
-            file.text.contains("##")
-                || file
-                    .text
-                    .split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .any(|word| word == name)
+            let code = LITERAL_OR_COMMENT.replace_all(&file.text, " ");
+            let mut words = code.split(|c: char| !c.is_alphanumeric() && c != '_');
+            code.contains("##") || words.any(|word| word == name)
         })
     }
 
@@ -113,15 +117,10 @@ impl Source {
 
 /// A compiler only warns of a second `#define`, and then every point of a sweep is the same kernel.
 fn assert_is_kept(name: &str, value: &str) -> String {
-    let message = format!(
-        "the source defines {name} itself, which overrides the suite. Put that line under #ifndef {name}"
-    );
-    format!(
-        "#ifdef {name}
-static_assert(bench_same_text(BENCH_TEXT({name}), BENCH_TEXT({value})), {});
-#endif",
-        cpp_string(&message)
-    )
+    let message = cpp_string(&format!(
+        "the source defines {name} itself, which overrides the suite. Put its #define under #ifndef {name}, and remove any #undef"
+    ));
+    format!("static_assert(bench_same_text(BENCH_TEXT({name}), BENCH_TEXT({value})), {message});")
 }
 
 fn flat_name(index: usize) -> String {
@@ -195,6 +194,14 @@ mod tests {
                 "#line 1 \"common/types.h\"\n#include \"user_1.hpp\"\n",
             ]
         );
+    }
+
+    #[test]
+    fn a_name_in_a_comment_or_a_string_is_not_mentioned() {
+        let text = "// ##### A\n/* B\n C */ f('\"', D, \"// E\", F); /* G */";
+        let source = Source::gather(Language::Cuda, "H.cu", text.to_owned(), |_| Ok(None)).unwrap();
+        let names = ["A", "B", "C", "D", "E", "F", "G", "H"].into_iter();
+        assert_eq!(names.filter(|name| source.mentions(name)).collect::<Vec<_>>(), ["D", "F"]);
     }
 
     #[test]

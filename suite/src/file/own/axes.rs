@@ -77,7 +77,7 @@ impl Axes {
         Ok(Axis { candidates, ..axis })
     }
 
-    fn all(&self) -> impl Iterator<Item = &Axis> + Clone {
+    pub fn all(&self) -> impl Iterator<Item = &Axis> + Clone {
         self.problem.iter().chain(&self.parameters)
     }
 

@@ -78,14 +78,20 @@ impl Kernel {
         };
         kernel.job_at(&defaults)?;
         unread.iter().try_for_each(|name| kernel.check_source_reads(name))?;
+        let varies = |formula: &Formula| axes.all().any(|axis| formula.reads(&axis.name));
+        for ((name, _), (_, formula)) in entries(&wire.defines).iter().zip(&kernel.defines) {
+            let mut entries = std::iter::once(&kernel.tested).chain(&kernel.reference);
+            if varies(formula) && !entries.any(|entry| entry.mentions(name)) {
+                return Err(name.mistake("no source has a macro of exactly this name"));
+            }
+        }
         Ok(kernel)
     }
 
     /// For an axis that no expression passes on.
     fn check_source_reads(&self, name: &At<String>) -> Result<(), Mistake> {
-        let is_mentioned = self.tested.sources.iter().any(|(_, source)| source.mentions(name));
         let help = match self.default_parameters.contains_key(&name.value) {
-            true if is_mentioned => return Ok(()),
+            true if self.tested.mentions(name) => return Ok(()),
             true => "no source has a macro of exactly this name, and no expression uses it",
             false => "use it in a shape, an argument, the launch or `defines`",
         };
@@ -147,6 +153,10 @@ impl Workload for Kernel {
 }
 
 impl Entry {
+    fn mentions(&self, name: &str) -> bool {
+        self.sources.iter().any(|(_, source)| source.mentions(name))
+    }
+
     /// `paths` are in the order of [`MODELS`].
     fn check(
         name: &At<String>,
